@@ -1,0 +1,1 @@
+"""The bench: calibrate a rig, enrol a currency, evaluate a pack."""

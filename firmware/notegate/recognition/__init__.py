@@ -1,0 +1,1 @@
+"""A picture or frame, a measured size and a pack in; a verdict out."""

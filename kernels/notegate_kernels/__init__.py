@@ -1,0 +1,1 @@
+"""Numba kernels: arrays in, numbers out. The only package that imports numba."""
