@@ -61,3 +61,9 @@ def inline(function: F) -> F:
     """A helper that is compiled into the kernels that call it. Keep it in their file, since
     the cache notices a change only there."""
     return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
+
+
+def require(array: NDArray[Any], shape: tuple[int, ...]) -> None:
+    """Refuse an array of another shape before a kernel indexes it."""
+    if array.shape != shape:
+        raise ValueError(f"expected an array of shape {shape}, not {array.shape}")
