@@ -1,0 +1,48 @@
+"""The one TOML file that describes a machine, as frozen data. Each section has its own module."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, structs
+
+from notegate.config.hardware import Cameras, Pins
+from notegate.config.reading import build, read_document, read_section
+
+DEFAULT_PATH = Path("/etc/notegate/notegate.toml")
+
+Host = Literal["standalone", "http", "ssp", "ccnet", "id003", "pulse"]
+FileName = Annotated[str, Meta(min_length=1, pattern=r"^[^\x00-\x1f]*$")]
+
+
+class Config(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """Every setting. Only `host` has no default: nobody should take money by accident."""
+
+    host: Host
+    state: FileName = "/var/lib/notegate"
+    pack: FileName = "notes.pack"
+    calibration: FileName = "calibration.json"
+    pins: Pins = Pins()
+    camera: Cameras = Cameras()
+
+    @property
+    def state_path(self) -> Path:
+        return Path(self.state)
+
+    @property
+    def pack_path(self) -> Path:
+        return self.state_path / self.pack
+
+    @property
+    def calibration_path(self) -> Path:
+        return self.state_path / self.calibration
+
+
+def load_config(path: Path) -> Config:
+    """Read and check a config. Raises `NotegateError`, naming the key and the fix."""
+    config = build(Config, read_document(path), path)
+    return structs.replace(config, state=str(path.absolute().parent / config.state))
+
+
+def load_pins(path: Path) -> Pins:
+    """The pins alone, so that a mistake elsewhere in the file cannot keep a motor running."""
+    return build(Pins, read_section(path, "pins"), path, "pins")
