@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, structs
 
 from notegate.config.hardware import Cameras, Pins
 from notegate.config.reading import build, read_document, read_section
+from notegate.config.serial import Pulse, Serial
 
 DEFAULT_PATH = Path("/etc/notegate/notegate.toml")
 
@@ -23,6 +24,12 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     calibration: FileName = "calibration.json"
     pins: Pins = Pins()
     camera: Cameras = Cameras()
+    serial: Serial = Serial()
+    pulse: Pulse = Pulse()
+
+    def __post_init__(self) -> None:
+        if self.host == "pulse" and self.pulse.worth is None:
+            raise ValueError("pulse.worth is missing: set it to the amount of one pulse")
 
     @property
     def state_path(self) -> Path:
