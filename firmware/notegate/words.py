@@ -1,0 +1,16 @@
+"""Stable words for programs that carry a sentence for people."""
+
+from enum import StrEnum
+from typing import Self
+
+
+class Explained(StrEnum):
+    """An enumeration whose members are written ``NAME = "word", "Explanation."``."""
+
+    explanation: str
+
+    def __new__(cls, word: str, explanation: str = "") -> Self:
+        member = str.__new__(cls, word)
+        member._value_ = word
+        member.explanation = explanation
+        return member
