@@ -1,0 +1,52 @@
+"""Photographs of notes as sheets of their true size."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+from notegate.folders import denomination_of
+from notegate.money import Denomination, Size
+from notegate.pictures import read_picture
+from notegate.simulator.sheet import Sheet, sheet_of_picture
+from notegate.sizes import sizes_in
+
+_USUAL_LENGTH_MM, _WIDTHS_MM = 145.0, (60.0, 85.0)
+_FOLDERS_UP = 3
+"""sizes.csv may lie with the picture, with its value's folder or with its currency's."""
+
+
+class Photographs:
+    """Gives each picture the size in the sizes.csv beside it, else the pack's for its folder.
+
+    Any other picture gets the enrolled size nearest its own shape, so that size alone cannot
+    refuse it.
+    """
+
+    def __init__(self, enrolled: Mapping[Denomination, Size]) -> None:
+        self._enrolled = enrolled
+        self._listed: dict[Path, Mapping[Denomination, Size]] = {}
+
+    def sheet(self, path: Path) -> Sheet:
+        """The picture on note paper, with an unprinted back. Raises `NotegateError`."""
+        picture = read_picture(path)
+        short, long = sorted(picture.shape[:2])
+        return sheet_of_picture(picture, self._true_size(path) or self._likely_size(long / short))
+
+    def _true_size(self, path: Path) -> Size | None:
+        denomination = denomination_of(path)
+        if denomination is None:
+            return None
+        for folder in path.absolute().parents[:_FOLDERS_UP]:
+            if folder not in self._listed:
+                self._listed[folder] = sizes_in(folder)
+            if denomination in self._listed[folder]:
+                return self._listed[folder][denomination]
+        return self._enrolled.get(denomination)
+
+    def _likely_size(self, aspect: float) -> Size:
+        width = min(max(_USUAL_LENGTH_MM / aspect, _WIDTHS_MM[0]), _WIDTHS_MM[1])
+        return min(
+            self._enrolled.values(),
+            key=lambda size: abs(math.log(size.length_mm / size.width_mm / aspect)),
+            default=Size(_USUAL_LENGTH_MM, width),
+        )
