@@ -59,6 +59,8 @@ def _parse(text: str) -> dict[Denomination, Size]:
                 raise NotegateError(f"{note} is {size} here, but {sizes[note]} above")
         except NotegateError as error:
             raise NotegateError(f"line {line}: {error}") from None
+    if not sizes:
+        raise NotegateError("there are no sizes under the header")
     return sizes
 
 

@@ -41,6 +41,7 @@ def test_what_is_written_reads_back(tmp_path):
         ("", "no row names the columns"),
         ("currency,value,length_cm,width_cm\n", "no row names the columns"),
         ("currency,value,value,length_mm,width_mm\n", "line 1: there are two columns named value"),
+        (HEADER, "there are no sizes"),
         (HEADER + "LKR,20,128\n", "line 2: width_mm is missing"),
         (HEADER + "LKR,20,12.8,6.7\n", "line 2: '12.8' is not a note's side in millimetres"),
         (HEADER + "LKR,20,nan,67\n", "line 2: 'nan' is not"),
