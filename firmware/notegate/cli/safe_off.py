@@ -1,0 +1,20 @@
+"""Force every output to its safe level. systemd runs this however the service ended."""
+
+import argparse
+from pathlib import Path
+
+from notegate.config import DEFAULT_PATH, load_pins
+from notegate.hardware.gpio import Lines
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--config", type=Path, default=DEFAULT_PATH, metavar="FILE", help="default: %(default)s"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    # The lines are not closed: a kernel that keeps a released line's level then keeps it off.
+    Lines(load_pins(args.config)).claim_outputs()
+    print("Every output is off.")
+    return 0

@@ -1,0 +1,1 @@
+"""The Raspberry Pi drivers. Each imports its library only when it is opened."""
