@@ -12,6 +12,7 @@ I8 = NDArray[np.int8]
 I16 = NDArray[np.int16]
 U16 = NDArray[np.uint16]
 I32 = NDArray[np.int32]
+U32 = NDArray[np.uint32]
 F32 = NDArray[np.float32]
 
 F = TypeVar("F", bound=Callable[..., Any])
