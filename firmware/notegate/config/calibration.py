@@ -62,7 +62,7 @@ class Geometry(_Record, frozen=True):
 
     def __post_init__(self) -> None:
         a, b, _, c, d, *_ = self.homography
-        if not 1 <= abs(a * d - b * c) <= 2500:
+        if not 1 <= a * d - b * c <= 2500:
             raise ValueError("the scale is not between 0.02 and 1 mm per pixel")
 
     @property

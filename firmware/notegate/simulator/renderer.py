@@ -121,7 +121,7 @@ class _Shot:
             light += self.radiance(_colour(self.scattered[box]), None)
         taps = 2 * math.ceil(2 * self.blur - 0.2) + 1
         light = cv2.GaussianBlur(light, (taps, taps), self.blur)
-        light += 1e-7
+        light += np.float32(1e-7)  # The power of zero is slow.
         return np.asarray(cv2.convertScaleAbs(cv2.pow(light, 1 / GAMMA), alpha=255), np.uint8)
 
 

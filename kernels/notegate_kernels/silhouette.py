@@ -1,0 +1,91 @@
+"""Finding where lines across a frame first and last meet something brighter than the bed."""
+
+import numpy as np
+
+from notegate_kernels.jit import F32, I32, U32, inline, kernel, reads, require, writes
+
+NODE_PIXELS = 16
+"""A line's places and thresholds are tabled at this spacing."""
+STEP = 4
+"""Pixels skipped at a time. A speck smaller than this is passed over."""
+MARGIN = 4
+"""Pixels at each end of a line that are only read while an edge is refined."""
+
+
+@inline
+def _brightness(pixel: int) -> int:
+    return (pixel & 255) + ((pixel >> 8) & 255) + ((pixel >> 16) & 255)
+
+
+@inline
+def _light(pixel: int, linear: F32) -> float:
+    return float(linear[pixel & 255] + linear[(pixel >> 8) & 255] + linear[(pixel >> 16) & 255])
+
+
+@inline
+def _refine(frame: U32, at: int, stride: int, linear: F32) -> float:
+    """Where the light is half way from the bed's to the paper's, in pixels on from `at`."""
+    before = _light(frame[at - 2 * stride], linear)
+    half = (before + _light(frame[at + 2 * stride], linear)) / 2
+    for step in range(-1, 3):
+        light = _light(frame[at + step * stride], linear)
+        if light > half and light > before:
+            return step - min((light - half) / (light - before), 1.0)
+        before = light
+    return -0.5
+
+
+@kernel(
+    reads("uint32", 1),
+    reads("int32", 2),
+    reads("float32", 3),
+    "float64",
+    reads("float32", 1),
+    writes("float32", 3),
+)
+def _find_edges(frame: U32, lines: I32, nodes: F32, level: float, linear: F32, edges: F32) -> None:
+    edges[:] = np.nan
+    for line in range(lines.shape[0]):
+        first, stride, count = lines[line, 0], lines[line, 1], lines[line, 2]
+        last = first + (count - 1) * stride
+        inside = min(first, last) >= 0 and max(first, last) < frame.size
+        if not inside or count > (nodes.shape[1] - 1) * NODE_PIXELS:
+            continue
+        for end in range(2):
+            way = 1 - 2 * end
+            start, onward = (last if end else first), way * stride
+            found, limit = -1, 0.0
+            for along in range(MARGIN, count - MARGIN - STEP, STEP):
+                node = (count - 1 - along if end else along) // NODE_PIXELS
+                limit = nodes[line, node, 2] * level
+                at = start + along * onward
+                if (
+                    _brightness(frame[at]) > limit
+                    and _brightness(frame[at + STEP * onward]) > limit
+                ):
+                    found = along
+                    break
+            if found < 0:
+                break
+            while found > MARGIN and _brightness(frame[start + (found - 1) * onward]) > limit:
+                found -= 1
+            exact = found + _refine(frame, start + found * onward, onward, linear)
+            place = (count - 1 - exact if end else exact) / NODE_PIXELS
+            node = int(place)
+            for axis in range(2):
+                low, high = nodes[line, node, axis], nodes[line, node + 1, axis]
+                edges[line, end, axis] = low + (high - low) * (place - node)
+
+
+def find_edges(frame: U32, lines: I32, nodes: F32, level: float, linear: F32, edges: F32) -> None:
+    """Fill `edges[line, end]` with the (x, y) at which each line meets paper, or with NaN.
+
+    `frame` is flat, one word a pixel. A line is (first pixel, stride, count), and `nodes[line]`
+    holds (x, y, threshold on R + G + B) along it. `level` scales the thresholds, and `linear`
+    turns a level into light.
+    """
+    require(lines, (len(lines), 3))
+    require(nodes, (len(lines), nodes.shape[1], 3))
+    require(linear, (256,))
+    require(edges, (len(lines), 2, 2))
+    _find_edges(frame, lines, nodes, level, linear, edges)
