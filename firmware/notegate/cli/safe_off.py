@@ -1,16 +1,14 @@
 """Force every output to its safe level. systemd runs this however the service ended."""
 
 import argparse
-from pathlib import Path
 
-from notegate.config import DEFAULT_PATH, load_pins
+from notegate.cli.options import add_config_option
+from notegate.config import load_pins
 from notegate.hardware.gpio import Lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--config", type=Path, default=DEFAULT_PATH, metavar="FILE", help="default: %(default)s"
-    )
+    add_config_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -82,7 +82,11 @@ def _fixed_tuning(picamera2: Any, model: str) -> Any:
         tuning = picamera2.load_tuning_file(f"{model}.json")
     except RuntimeError:
         raise CameraError(f"libcamera has no {model}.json: check camera.model") from None
-    picamera2.find_tuning_algo(tuning, "rpi.contrast")["ce_enable"] = 0
+    contrast = picamera2.find_tuning_algo(tuning, "rpi.contrast")
+    contrast["ce_enable"] = 0
+    # The flat field and the glow take a level to be light ** (1 / 2.2). The stock curve is an S.
+    levels = [step / 64 for step in range(65)]
+    contrast["gamma_curve"] = [round(65535 * x) for level in levels for x in (level**2.2, level)]
     picamera2.find_tuning_algo(tuning, "rpi.alsc")["n_iter"] = 0
     return tuning
 

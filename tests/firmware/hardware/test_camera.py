@@ -28,6 +28,9 @@ def test_everything_that_could_change_the_picture_is_pinned(board):
         assert rig.cameras[0].apply(SETTINGS) == CameraSettings(2990, 2.0, 1.5, 1.75, 7.0)
     (camera,) = board.picamera2.bench.opened
     assert camera.config["sensor"] == {"output_size": (2304, 1296), "bit_depth": 10}
+    curve = camera.tuning["algorithms"][1]["rpi.contrast"].pop("gamma_curve")
+    assert curve[::2] == sorted(set(curve[::2]))  # libcamera needs the inputs to rise.
+    assert (curve[:2], curve[64:66], curve[-2:]) == ([0, 0], [14263, 32768], [65535, 65535])
     assert camera.tuning["algorithms"] == [
         {"rpi.alsc": {"n_iter": 0}},
         {"rpi.contrast": {"ce_enable": 0}},
