@@ -14,14 +14,15 @@ def count_transitions(levels: U8, counts: I32) -> None:
 
 
 def distances(
-    shares: F32, pixels: float, reference_shares: F32, reference_pixels: F32, out: F32
+    shares: F32, pixels: F32, reference_shares: F32, reference_pixels: F32, out: F32
 ) -> None:
     """The larger of the two Euclidean distances, rows' and columns', to each reference.
 
-    A note's counts are its `shares` (2 x levels) times its `pixels`. Zero pixels mean that the
-    size is unknown, and the other note's is used; a reference must have some.
+    A note's counts are its `shares` (2 x levels) times its `pixels`, which are given for each
+    comparison because a note of unknown size borrows the reference's.
     """
     require(reference_shares, (out.size, *shares.shape))
+    require(pixels, out.shape)
     require(reference_pixels, out.shape)
     _distances(shares, pixels, reference_shares, reference_pixels, out)
 
@@ -41,14 +42,17 @@ def _count_transitions(levels: U8, counts: I32) -> None:
 
 
 @kernel(
-    reads("float32", 2), "float32", reads("float32", 3), reads("float32", 1), writes("float32", 1)
+    reads("float32", 2),
+    reads("float32", 1),
+    reads("float32", 3),
+    reads("float32", 1),
+    writes("float32", 1),
 )
 def _distances(
-    shares: F32, pixels: float, reference_shares: F32, reference_pixels: F32, out: F32
+    shares: F32, pixels: F32, reference_shares: F32, reference_pixels: F32, out: F32
 ) -> None:
     for note in range(out.size):
-        theirs = reference_pixels[note]
-        ours = pixels if pixels else theirs
+        ours, theirs = pixels[note], reference_pixels[note]
         worst = np.float32(0)
         for way in range(len(shares)):
             total = np.float32(0)

@@ -14,14 +14,13 @@ def test_transitions_match_their_twin():
     assert np.array_equal(counts, twin)
 
 
-@pytest.mark.parametrize("pixels", [0, 40_000])
-def test_distances_match_their_twin(pixels):
+def test_distances_match_their_twin():
     rng = np.random.default_rng(0)
     shares, references = rng.random((2, 10), np.float32), rng.random((5, 2, 10), np.float32)
-    areas, out = rng.uniform(3e4, 6e4, 5).astype(np.float32), np.empty(5, np.float32)
+    (pixels, areas), out = rng.uniform(3e4, 6e4, (2, 5)).astype(np.float32), np.empty(5, np.float32)
     distances(shares, pixels, references, areas, out)
-    scale = areas[:, None, None]
-    twin = np.linalg.norm(shares * (pixels or scale) - references * scale, axis=2).max(axis=1)
+    gaps = shares * pixels[:, None, None] - references * areas[:, None, None]
+    twin = np.linalg.norm(gaps, axis=2).max(axis=1)
     assert out == pytest.approx(twin, rel=1e-5)
 
 

@@ -1,0 +1,1 @@
+"""Training the two published methods from the features that a pack keeps."""
