@@ -12,7 +12,7 @@ from msgspec import inspect as kinds
 
 from notegate.errors import NotegateError
 
-MAX_BYTES = 1 << 20
+MAX_CHARACTERS = 1 << 20
 
 Table = dict[str, Any]
 S = TypeVar("S", bound=msgspec.Struct)
@@ -47,11 +47,11 @@ def build(struct: type[S], table: Any, path: Path, section: str = "") -> S:
 
 def _read_text(path: Path, errors: str) -> str:
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise NotegateError(f"{path}: larger than {MAX_BYTES >> 20} MB, so not a config")
-        return data.decode("utf-8-sig", errors)
+        with path.open(encoding="utf-8-sig", errors=errors) as file:
+            text = file.read(MAX_CHARACTERS + 1)
+        if len(text) > MAX_CHARACTERS:
+            raise NotegateError(f"{path}: larger than {MAX_CHARACTERS >> 20} MB, so not a config")
+        return text
     except OSError as error:
         raise NotegateError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:

@@ -45,6 +45,7 @@ def test_a_windows_editor_and_other_letter_case_change_nothing(saved):
     clean = load_config(saved(HOST + 'pack = "My.pack"\n' + MOVED))
     typed = 'Host = "HTTP"\r\nPACK = "My.pack"\r\n[Pins]\r\nUV_Lamp = {GPIO=18, Active="Low"}\r\n'
     assert load_config(saved(typed, "utf-8-sig")) == clean
+    assert load_config(saved(typed.replace("\n", ""))) == clean
     assert (clean.pack, clean.pins.uv_lamp) == ("My.pack", Pin(18, "low"))
 
 
