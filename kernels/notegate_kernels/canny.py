@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from notegate_kernels.jit import I16, I32, U8, U16, inline, kernel, reads, require, writes
+from notegate_kernels.jit import F32, I16, I32, U8, U16, inline, kernel, reads, require, writes
 
 GAUSSIAN = (85, 60, 21, 4)
 """Sigma 1.2 in 256ths, from the centre outwards. The other 8 of the 15 taps round to zero."""
@@ -67,9 +67,9 @@ class Canny:
         return marks
 
 
-def count_in_bands(edges: U8, counts: I32) -> None:
-    """Count the edges in as many equal bands of rows as `counts` has places."""
-    _count_in_bands(edges, counts)
+def share_by_band(edges: U8, out: F32) -> None:
+    """Count the edges in as many equal bands of rows as `out` has places, over the most in any."""
+    _share_by_band(edges, out)
 
 
 @inline
@@ -190,8 +190,8 @@ def _link(marks: U8, seeds: U8, stack: I32) -> None:
         flat[at] = flat[at] == _EDGE
 
 
-@kernel(reads("uint8", 2), writes("int32", 1))
-def _count_in_bands(edges: U8, counts: I32) -> None:
+@kernel(reads("uint8", 2), writes("float32", 1))
+def _share_by_band(edges: U8, counts: F32) -> None:
     counts[:] = 0
     if counts.size:
         for y in range(len(edges)):
@@ -199,3 +199,4 @@ def _count_in_bands(edges: U8, counts: I32) -> None:
             for x in range(edges.shape[1]):
                 total = np.int32(total + edges[y, x])
             counts[(2 * y + 1) * counts.size // (2 * len(edges))] += total
+        counts /= max(counts.max(), np.float32(1))

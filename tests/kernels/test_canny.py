@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from notegate_kernels.canny import GAUSSIAN, GRADIENT_PER_SLOPE, Canny, Thresholds, count_in_bands
+from notegate_kernels.canny import GAUSSIAN, GRADIENT_PER_SLOPE, Canny, Thresholds, share_by_band
 
 THRESHOLDS = Thresholds(2.5, 10, 11.5)
 
@@ -78,10 +78,11 @@ def test_the_taps_are_the_papers_gaussian():
 
 def test_bands_share_out_every_edge():
     edges = np.random.default_rng(0).integers(0, 2, (117, 256), np.uint8)
-    counts = np.full(20, 99, np.int32)
-    count_in_bands(edges, counts)
+    counts = np.full(20, 99, np.float32)
+    share_by_band(edges, counts)
     band = ((np.arange(117) + 0.5) * 20 / 117).astype(int)
-    assert np.array_equal(counts, np.bincount(band, edges.sum(axis=1)))
+    twin = np.bincount(band, edges.sum(axis=1))
+    assert counts == pytest.approx(twin / twin.max())
 
 
 @pytest.mark.parametrize(

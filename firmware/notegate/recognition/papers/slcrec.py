@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from notegate.recognition.papers.arrays import stored
 from notegate.recognition.view import PATCH_SHAPE, View
-from notegate_kernels.canny import Canny, Thresholds, count_in_bands
+from notegate_kernels.canny import Canny, Thresholds, share_by_band
 from notegate_kernels.grey import to_grey
 from notegate_kernels.jit import F32
 from notegate_kernels.mlp import SIGMOID, dense
@@ -49,16 +49,18 @@ class EdgeRows:
     def __init__(self, thresholds: Thresholds = CANNY) -> None:
         self._canny = Canny(_COLUMNS, _COLUMNS, thresholds)
         self._grey = np.empty(PATCH_SHAPE[1:], np.uint8)
-        self._counts = np.empty(BANDS, np.int32)
+        self._bias = np.ones(INPUTS, np.float32)
+
+    def published(self, view: View) -> F32:
+        """Each band's edges as a share of the fullest band's, and the bias."""
+        to_grey(view.patch, CURVE, self._grey)
+        features = self._bias.copy()
+        share_by_band(self._canny.edges(self._grey, rows_at_own_shape(view)), features[:BANDS])
+        return features
 
     def describe(self, view: View) -> F32:
-        """Each band's edges as a share of the fullest band's, the bias, and the indicator."""
-        to_grey(view.patch, CURVE, self._grey)
-        count_in_bands(self._canny.edges(self._grey, rows_at_own_shape(view)), self._counts)
-        features = np.ones(INPUTS + 1, np.float32)
-        features[:BANDS] = self._counts / max(self._counts.max(), 1)
-        features[INPUTS] = colour_indicator(view) / INDICATOR_SCALE
-        return features
+        """The published features, then the colour indicator."""
+        return np.append(self.published(view), np.float32(colour_indicator(view) / INDICATOR_SCALE))
 
 
 class Network:
