@@ -30,8 +30,12 @@ class Travel:
     def __init__(self, position: int, at: float) -> None:
         self._position = position
         self._history = deque([(at, 0)], maxlen=HISTORY)
+        self.unchanged_at = at
+        """When the last reading was last known to stand. Events were dropped only after that."""
 
     def add(self, position: int, at: float) -> None:
+        if self._history[-1][0] < self.unchanged_at < at:
+            self._history.append((self.unchanged_at, self._history[-1][1]))
         step = (position - self._position + STEPS // 2) % STEPS - STEPS // 2
         self._position = position
         self._history.append((at, self._history[-1][1] + step))
@@ -92,10 +96,11 @@ class Encoder:
     def _drain(self) -> None:
         try:
             while True:
+                asked = time.monotonic()
                 for event in self._device.read():
                     if (event.type, event.code) == (EV_ABS, ABS_X):
                         self._travel.add(event.value, event.timestamp())
         except BlockingIOError:
-            pass
+            self._travel.unchanged_at = asked
         except OSError as error:
             raise RigError(f"encoder: {error.strerror}") from None

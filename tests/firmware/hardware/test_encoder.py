@@ -21,3 +21,10 @@ def test_a_count_holds_until_the_next_and_a_gap_is_shared_out_evenly():
     for position, at in [(1, 1.0), (0, 2.0), (100, 3.0)]:
         travel.add(position, at)
     assert [travel.counts_at(at) for at in (-1, 0.9, 1.9, 2.25, 9)] == [0, 0, 1, 25, 100]
+
+
+def test_dropped_events_are_not_spread_over_the_time_that_the_wheel_stood_still():
+    travel = Travel(0, 0.0)
+    travel.unchanged_at = 1000.0
+    travel.add(100, 1001.0)
+    assert [travel.counts_at(at) for at in (999, 1000.5)] == [0, 50]
