@@ -7,13 +7,20 @@ and glow. Pixels are words: red in the low byte, then green, then blue.
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
-from notegate_kernels.jit import F32, I32, U8, U32, kernel, reads, require, writes
+from notegate_kernels.jit import F32, I32, U8, U32, inline, kernel, reads, require, writes
+from notegate_kernels.prefetch import prefetch
+
+U64 = NDArray[np.uint64]
+Scratch = tuple[I32, U32, U64]
 
 MESH_FIELDS = 6
 CELL = 16
 """Output pixels from one node of the mesh to the next."""
 _LANES = 0x00FF00FF
+_RUN, _AHEAD = 4, 5
+"""For each run of this many output pixels, the frame is prefetched this many rows on."""
 
 
 @kernel(
@@ -96,56 +103,73 @@ def _spread(mesh: F32, shrink: float, rails: I32) -> None:
                     out[x] = np.int32(start + step * np.float32(x + 0.5))
 
 
-@kernel(reads("uint32", 1), "int64", reads("int32", 3), writes("uint32", 2), writes("uint8", 3))
-def _sample(source: U32, width: int, rails: I32, taps: U32, patch: U8) -> None:
-    # Three passes a row, so that all but the middle one's scattered reads are vectorised.
-    i32, u32 = np.int32, np.uint32
-    last_x, last_y = i32((width - 1) * 256 - 1), i32((source.size // width - 1) * 256 - 1)
-    at, across, down = taps[0], taps[1], taps[2]
-    nw, ne, sw, se = taps[3], taps[4], taps[5], taps[6]
-    right, below, both = source[1:], source[width:], source[width + 1 :]
+@inline
+def _lit(four: int, gain: int) -> np.uint32:
+    """The mean of four levels, times a gain in 1/8192."""
+    return min(np.uint32(np.uint32(four * gain + (1 << 14)) >> 15), np.uint32(255))
+
+
+@kernel(
+    reads("uint32", 1),
+    "int64",
+    reads("int32", 3),
+    writes("uint32", 1),
+    writes("uint64", 2),
+    writes("uint8", 3),
+)
+def _sample(source: U32, width: int, rails: I32, at: U32, pairs: U64, patch: U8) -> None:
+    # Several passes a row, so that all but the one of scattered reads are vectorised.
+    i32, u32, u64 = np.int32, np.uint32, np.uint64
+    last_x, last_y = i32(width - 2), i32(source.size // width - 2)
+    below, tops, bottoms = source[width:], pairs[0], pairs[1]
+    ahead = width * (_AHEAD if rails[-1, 1, 0] > rails[0, 1, 0] else -_AHEAD)
     for row in range(patch.shape[1]):
         upper, lower = rails[row // CELL], rails[row // CELL + 1]
         far = i32(2 * (row % CELL) + 1)
         near = i32(2 * CELL - far)
         for x in range(patch.shape[2]):
-            px = min(max(i32(i32(upper[0, x] * near + lower[0, x] * far) >> 5), i32(0)), last_x)
-            py = min(max(i32(i32(upper[1, x] * near + lower[1, x] * far) >> 5), i32(0)), last_y)
-            at[x], across[x], down[x] = (py >> 8) * width + (px >> 8), px & 255, py & 255
+            px = min(max(i32(i32(upper[0, x] * near + lower[0, x] * far) >> 13), i32(0)), last_x)
+            py = min(max(i32(i32(upper[1, x] * near + lower[1, x] * far) >> 13), i32(0)), last_y)
+            at[x] = py * width + px
+        for run in range(patch.shape[2] // _RUN):
+            for down in range(3):
+                prefetch(source, at[run * _RUN] + ahead + down * width)
+            for x in range(run * _RUN, (run + 1) * _RUN):
+                left = u64(at[u64(x)])
+                right = left + u64(1)
+                tops[u64(x)] = u64(source[left]) | u64(source[right]) << u64(32)
+                bottoms[u64(x)] = u64(below[left]) | u64(below[right]) << u64(32)
+        red, green, blue = patch[0, row], patch[1, row], patch[2, row]
         for x in range(patch.shape[2]):
-            index = at[x]
-            nw[x], ne[x], sw[x], se[x] = source[index], right[index], below[index], both[index]
-        for x in range(patch.shape[2]):
-            e, s = across[x], down[x]
-            w, n = u32(256 - e), u32(256 - s)
-            high = u32(u32((nw[x] & _LANES) * w + (ne[x] & _LANES) * e + 0x800080) >> 8) & _LANES
-            low = u32(u32((sw[x] & _LANES) * w + (se[x] & _LANES) * e + 0x800080) >> 8) & _LANES
-            green = ((nw[x] & 0xFF00) * w + (ne[x] & 0xFF00) * e) * n
-            green += ((sw[x] & 0xFF00) * w + (se[x] & 0xFF00) * e) * s
-            nw[x], ne[x] = high * n + low * s, u32(green) >> 16
-        for channel in range(3):
-            levels, shift = (ne if channel == 1 else nw), u32(16 if channel == 2 else 0)
-            above, beneath, out = upper[2 + channel], lower[2 + channel], patch[channel, row]
-            for x in range(patch.shape[2]):
-                gain = u32(u32(above[x] * near + beneath[x] * far) >> 5)
-                level = u32(levels[x] >> (shift & 16)) & 0xFFFF
-                out[x] = min(u32(u32(level * gain + 0x8000) >> 16), u32(255))
+            a, b = u32(tops[x]), u32(tops[x] >> u64(32))
+            c, d = u32(bottoms[x]), u32(bottoms[x] >> u64(32))
+            even = u32((a & _LANES) + (b & _LANES) + (c & _LANES) + (d & _LANES))
+            odd = u32((a & 0xFF00) + (b & 0xFF00) + (c & 0xFF00) + (d & 0xFF00))
+            red[x] = _lit(even & 0xFFFF, upper[2, x] * near + lower[2, x] * far)
+            green[x] = _lit(odd >> 8, upper[3, x] * near + lower[3, x] * far)
+            blue[x] = _lit(even >> 16, upper[4, x] * near + lower[4, x] * far)
 
 
-def scratch_for(mesh: F32) -> tuple[I32, U32]:
+def scratch_for(mesh: F32) -> Scratch:
     """The working memory that `resample` needs."""
     columns = (mesh.shape[1] - 1) * CELL
-    return np.zeros((len(mesh), 5, columns), np.int32), np.zeros((7, columns), np.uint32)
+    rails = np.zeros((len(mesh), 5, columns), np.int32)
+    return rails, np.zeros(columns, np.uint32), np.zeros((2, columns), np.uint64)
 
 
-def resample(source: U32, shrink: int, mesh: F32, scratch: tuple[I32, U32], patch: U8) -> None:
-    """Fill `patch`'s three planes bilinearly from `source`, the frame reduced `shrink` times."""
-    rails, taps = scratch
+def resample(source: U32, shrink: int, mesh: F32, scratch: Scratch, patch: U8) -> None:
+    """Fill `patch`'s three planes from `source`, the frame reduced `shrink` times.
+
+    Each pixel is the mean of the 2 x 2 around its place, so `source` should be two to three times
+    as fine as `patch`.
+    """
+    rails, at, pairs = scratch
     rows, columns = (mesh.shape[0] - 1) * CELL, (mesh.shape[1] - 1) * CELL
     require(source, (max(source.shape[0], 2), max(source.shape[1], 2)))
     require(mesh, (*mesh.shape[:2], MESH_FIELDS))
     require(rails, (len(mesh), 5, columns))
-    require(taps, (7, columns))
+    require(at, (columns,))
+    require(pairs, (2, columns))
     require(patch, (3, rows, columns))
     _spread(mesh, shrink, rails)
-    _sample(source.reshape(-1), source.shape[1], rails, taps, patch)
+    _sample(source.reshape(-1), source.shape[1], rails, at, pairs, patch)

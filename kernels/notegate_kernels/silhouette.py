@@ -8,6 +8,8 @@ NODE_PIXELS = 16
 """A line's places and thresholds are tabled at this spacing."""
 STEP = 4
 """Pixels skipped at a time. A speck smaller than this is passed over."""
+LEAP = 32
+"""Pixels skipped at a time over the empty bed, since each read there is a cache miss."""
 MARGIN = 4
 """Pixels at each end of a line that are only read while an edge is refined."""
 
@@ -45,28 +47,39 @@ def _refine(frame: U32, at: int, stride: int, linear: F32) -> float:
 )
 def _find_edges(frame: U32, lines: I32, nodes: F32, level: float, linear: F32, edges: F32) -> None:
     edges[:] = np.nan
+    outermost = (frame.size, frame.size)
     for line in range(lines.shape[0]):
         first, stride, count = lines[line, 0], lines[line, 1], lines[line, 2]
         last = first + (count - 1) * stride
         inside = min(first, last) >= 0 and max(first, last) < frame.size
         if not inside or count > (nodes.shape[1] - 1) * NODE_PIXELS:
             continue
+        if line and stride != lines[line - 1, 1]:
+            outermost = (frame.size, frame.size)
         for end in range(2):
-            way = 1 - 2 * end
-            start, onward = (last if end else first), way * stride
-            found, limit = -1, 0.0
-            for along in range(MARGIN, count - MARGIN - STEP, STEP):
-                node = (count - 1 - along if end else along) // NODE_PIXELS
-                limit = nodes[line, node, 2] * level
-                at = start + along * onward
-                if (
-                    _brightness(frame[at]) > limit
-                    and _brightness(frame[at + STEP * onward]) > limit
-                ):
-                    found = along
+            start, onward = (last, -stride) if end else (first, stride)
+            found, limit, along = -1, 0.0, MARGIN
+            for step in (LEAP, STEP):
+                found = -1
+                while along < count - MARGIN - STEP:
+                    node = (count - 1 - along if end else along) // NODE_PIXELS
+                    limit, at = nodes[line, node, 2] * level, start + along * onward
+                    if (
+                        _brightness(frame[at]) > limit
+                        and _brightness(frame[at + STEP * onward]) > limit
+                    ):
+                        found = along
+                        break
+                    along += step
+                if found < 0:
                     break
+                # A leap can clear a thin margin and land on black ink, so go back as far as the
+                # other lines have met paper.
+                along = max(min(found - LEAP + STEP, outermost[end]) // STEP * STEP, MARGIN)
             if found < 0:
                 break
+            reach = min(found, outermost[end])
+            outermost = (outermost[0], reach) if end else (reach, outermost[1])
             while found > MARGIN and _brightness(frame[start + (found - 1) * onward]) > limit:
                 found -= 1
             exact = found + _refine(frame, start + found * onward, onward, linear)

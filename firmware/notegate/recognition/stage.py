@@ -27,8 +27,8 @@ _TABLE_PITCH_MM = 4
 _DARKEST_PAPER = 36.0
 """Below this level of blue there is a window, a hole, or ink that hides the paper."""
 _FEWEST_SPOTS = 32
-_FINEST_MM_PER_PIXEL = 0.3
-"""The frame is halved until its pixels are this coarse: about half of a view's."""
+_FINEST_MM_PER_PIXEL = 0.15
+"""The frame is halved until its pixels are this coarse: over a quarter of a view's."""
 
 
 class StageReader:
