@@ -24,3 +24,6 @@ lint: .venv/installed
 bench: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[bench]'
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.benchmarks.speed $(PARTS)
+
+packs: .venv/installed
+	$(BIN)/python -m notegate_calibration.enrolment.shipped "$${NOTEGATE_NOTES:-../shared/notes}"

@@ -6,6 +6,7 @@ It imports numpy, OpenCV and numba inside ``run``, so that ``--help`` stays quic
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -18,6 +19,16 @@ def complain(error: NotegateError | OSError) -> None:
     named = isinstance(error, OSError) and error.filename is not None
     text = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else error
     print(f"error: {text}", file=sys.stderr)
+
+
+class Complaints:
+    """Reports each bad input and lets the command go on with the others."""
+
+    status = 0
+
+    def __call__(self, error: NotegateError) -> None:
+        complain(error)
+        self.status = 1
 
 
 def dispatch(
@@ -35,6 +46,8 @@ def dispatch(
             command.set_defaults(run=module.run)
             module.add_arguments(command)
     args = parser.parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A file's name may be in any encoding.
     try:
         return int(args.run(args))
     except BrokenPipeError:

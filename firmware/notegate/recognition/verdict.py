@@ -1,23 +1,15 @@
 """What recognition says of a note. Plain data: importing this loads neither numpy nor numba."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from notegate.money import Denomination
+from notegate.words import Explained
 
 REGION_ROWS, REGION_COLUMNS = 4, 8
 
 
-class Refusal(StrEnum):
+class Refusal(Explained):
     """Why a note was not recognised. The words are a public interface."""
-
-    explanation: str
-
-    def __new__(cls, word: str, explanation: str = "") -> "Refusal":
-        member = str.__new__(cls, word)
-        member._value_ = word
-        member.explanation = explanation
-        return member
 
     NO_NOTE = "no_note", "There is no note in the picture."
     TOO_DARK = "too_dark", "The picture is too dark to read."

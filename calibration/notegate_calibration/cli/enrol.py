@@ -1,0 +1,64 @@
+"""Make a pack from DIR/<CURRENCY>/<value>/<pictures> and, if there is one, DIR/sizes.csv.
+
+One picture of each side is enough. A value's folder may mix sides, designs and orientations.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from notegate.cli.dispatch import Complaints
+from notegate.errors import NotegateError
+
+if TYPE_CHECKING:
+    from notegate.recognition.pack import Pack
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR")
+    parser.add_argument("--out", type=Path, required=True, metavar="PACK")
+    parser.add_argument(
+        "--add-to",
+        type=Path,
+        metavar="PACK",
+        help="start from this pack; a value in DIR replaces the same value in it",
+    )
+    parser.add_argument(
+        "--method",
+        choices=("edges", "slcrec", "markov"),
+        help="what proposes the faces to verify (default: edges, or that of --add-to)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from notegate.recognition.pack import Pack
+    from notegate_calibration.enrolment.build import enrol_folder
+
+    if not args.out.parent.is_dir():
+        raise NotegateError(f"{args.out.parent}: no such folder")
+    base = Pack.load(args.add_to) if args.add_to else None
+    complaints = Complaints()
+    method = args.method or (base.method if base else "edges")
+    enrolment = enrol_folder(args.folder, complaints, method, base)
+    for warning in enrolment.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    save(enrolment.pack, args.out)
+    return complaints.status
+
+
+def save(pack: "Pack", path: Path) -> None:
+    """Write the pack, and say what is in it."""
+    pack.save(path)
+    for note in pack.denominations:
+        faces = [face for face in pack.faces if face.denomination == note]
+        pictures = _count(sum(len(face.scores) or 1 for face in faces), "picture")
+        size = pack.sizes.get(note, "no size")
+        print(f"{note!s:>16}  {_count(len(faces), 'face'):>9}  {pictures:>13}  {size}")
+    print(f"{path}: {_count(len(pack.denominations), 'value')}, {_count(len(pack.faces), 'face')}")
+    if len(pack.sizes) < len(pack.denominations):
+        print("The acceptor needs every value's size: put a sizes.csv beside the pictures.")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Pictures of notes in, a pack out."""

@@ -1,0 +1,148 @@
+"""From labelled views to a pack."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from notegate.errors import NotegateError
+from notegate.folders import LabelledPicture, find_labelled
+from notegate.money import Denomination, Size
+from notegate.pictures import ErrorHandler, read_picture
+from notegate.recognition.matcher import Matcher
+from notegate.recognition.pack import Face, Method, Pack
+from notegate.recognition.picture import view_of_picture
+from notegate.recognition.view import View
+from notegate.sizes import sizes_in
+from notegate_calibration.enrolment import network, review
+from notegate_calibration.enrolment.faces import find_faces
+from notegate_calibration.enrolment.rivals import find_rivals, thresholds
+
+
+@dataclass(frozen=True)
+class Example:
+    """One side of one note. Its name serves only in messages."""
+
+    name: str
+    denomination: Denomination
+    view: View
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    pack: Pack
+    warnings: tuple[str, ...]
+    """Pictures that were left out, and values that cannot be told apart."""
+
+
+def enrol_folder(
+    folder: Path, on_error: ErrorHandler, method: Method = "edges", base: Pack | None = None
+) -> Enrolment:
+    """Enrol ``<CURRENCY>/<value>/<pictures>``. A picture that cannot be read goes to `on_error`."""
+    labelled = find_labelled(folder, on_error)
+    sizes = sizes_in(folder)
+    if examples := read_examples(labelled, on_error):
+        return enrol(examples, sizes, method, base)
+    raise NotegateError(f"{folder}: there is nothing to enrol")
+
+
+def read_examples(pictures: Sequence[LabelledPicture], on_error: ErrorHandler) -> list[Example]:
+    examples = []
+    for picture in _progress("reading", pictures):
+        try:
+            if view := view_of_picture(read_picture(picture.path)):
+                examples.append(Example(str(picture.path), picture.denomination, view))
+            else:
+                raise NotegateError(f"{picture.path}: there is no note large enough to read")
+        except NotegateError as error:
+            on_error(error)
+    return examples
+
+
+def enrol(
+    examples: Iterable[Example],
+    sizes: Mapping[Denomination, Size],
+    method: Method = "edges",
+    base: Pack | None = None,
+) -> Enrolment:
+    """A pack of these values, and of `base`'s others. The examples' order and names do not count."""
+    if base and base.method != method:
+        raise NotegateError(f"the pack was enrolled by {base.method}, so {method} cannot add to it")
+    matcher, warnings, readable = Matcher(), [], []
+    for example in sorted(examples, key=_by_content):
+        if unreadable := matcher.load(example.view.patch):
+            warnings.append(f"{example.name} is left out. {unreadable[0].explanation}")
+        else:
+            readable.append(example)
+    values = [list(group) for _, group in groupby(readable, lambda one: one.denomination)]
+    found = [pair for group in _progress("merging", values) for pair in _faces(group, method)]
+    new = {example.denomination for example in readable}
+    found += [(face, []) for face in (base.faces if base else ()) if face.denomination not in new]
+    if not new:
+        raise NotegateError(f"there is nothing to enrol. {' '.join(warnings[:1])}".strip())
+    found.sort(key=lambda pair: pair[0].denomination)
+    faces = _with_rivals([face for face, _ in found])
+    misfiled = review.misfiled(faces, [names for _, names in found])
+    if misfiled:
+        faces = _with_rivals([face for i, face in enumerate(faces) if i not in misfiled])
+    pack = _finish(faces, {**(base.sizes if base else {}), **sizes}, method)
+    warnings += [line for lines in misfiled.values() for line in lines]
+    return Enrolment(pack, (*warnings, *review.remarks(pack)))
+
+
+def without(pack: Pack, values: Iterable[Denomination]) -> Pack:
+    """The pack as it would be had these values never been enrolled."""
+    unwanted = set(values)
+    if absent := sorted(unwanted - set(pack.denominations)):
+        raise NotegateError(f"the pack has no {absent[0]}")
+    faces = [face for face in pack.faces if face.denomination not in unwanted]
+    if not faces:
+        raise NotegateError("that would leave the pack empty")
+    return _finish(_with_rivals(faces), pack.sizes, pack.method)
+
+
+def _by_content(example: Example) -> tuple[Denomination, bytes]:
+    return example.denomination, hashlib.sha256(example.view.patch.data).digest()
+
+
+def _faces(examples: list[Example], method: Method) -> Iterator[tuple[Face, list[str]]]:
+    """One value's faces, each with the names of its pictures."""
+    describe = None
+    if method != "edges":
+        from notegate.recognition.papers.proposers import describer
+
+        describe = describer(method)
+    for merged in find_faces([example.view.patch for example in examples], Matcher()):
+        own = [examples[index] for index in merged.pictures]
+        face = Face(own[0].denomination, merged.features, merged.scores)
+        if describe:
+            face = replace(face, samples=np.stack([describe(example.view) for example in own]))
+        yield face, [example.name for example in own]
+
+
+def _with_rivals(faces: Sequence[Face]) -> list[Face]:
+    found = _progress("comparing", find_rivals(faces), len(faces))
+    return [replace(face, rivals=rivals) for rivals, face in zip(found, faces, strict=True)]
+
+
+def _finish(faces: Sequence[Face], sizes: Mapping[Denomination, Size], method: Method) -> Pack:
+    faces = [replace(f, threshold=t) for f, t in zip(faces, thresholds(faces), strict=True)]
+    if method == "edges":
+        with _progress("training", None, network.steps_for(len(faces))) as bar:
+            arrays = network.train([face.features for face in faces], bar.update)
+    else:
+        from notegate_calibration.papers.training import train
+
+        arrays = train(method, faces)
+    notes = sorted({face.denomination for face in faces} & sizes.keys())
+    return Pack(method, tuple(faces), {note: sizes[note] for note in notes}, arrays)
+
+
+def _progress(stage: str, items: Iterable[Any] | None, total: int | None = None) -> "tqdm[Any]":
+    """A bar on a terminal, and nothing elsewhere."""
+    return tqdm(items, f"{stage:9}", total, leave=False, disable=None)

@@ -1,0 +1,86 @@
+"""What a comparison must show for a note to be accepted. The same for every currency."""
+
+from collections.abc import Sequence
+
+from notegate.money import Denomination, Size
+from notegate.recognition.features import Features
+from notegate.recognition.matcher import MONOCHROME, Match
+from notegate.recognition.pack import Face, Rival
+from notegate.recognition.verdict import Refusal
+
+Objection = tuple[Refusal, str]
+
+SAME_DESIGN = 0.4
+"""Unrelated notes' edges correlate less."""
+LEAST_COLOUR_CONTRAST = 0.2
+"""As a share of the enrolled face's."""
+LEAST_COLOURS = 0.25
+LEAST_BALANCE = 0.55
+LEAST_COVERAGE = 0.7
+FAILED_REGION = 0.3
+ROOM_TO_SPARE = 0.03
+RIVAL_REACH = 0.12
+"""A note of a rival's value may score this much more against a face than the rival itself does."""
+RIVAL_LEAD = 0.3
+"""A note must beat a rival by this share of what the face itself would beat it by."""
+TWINS = 0.85
+"""Faces this alike cannot be told apart."""
+SIZE_TOLERANCE_MM = 2.0
+"""Less than half the 5 mm that usually lies between neighbouring values."""
+
+UNSPECIFIC = {Refusal.UNKNOWN, Refusal.DETAILS_DIFFER, Refusal.PARTIAL, Refusal.WRONG_COLOUR}
+
+
+def objection(match: Match, note: Features, face: Face) -> Objection | None:
+    """Why this is not that face, if it is not."""
+    name, enrolled = face.denomination, face.features.colour_contrast
+    same_design = match.edges >= SAME_DESIGN
+    if enrolled >= MONOCHROME and note.colour_contrast < LEAST_COLOUR_CONTRAST * enrolled:
+        found = (
+            Refusal.NO_COLOUR,
+            f"it has {note.colour_contrast / enrolled:.0%} of {name}'s colour",
+        )
+    elif not match.coverage >= LEAST_COVERAGE:
+        found = Refusal.PARTIAL, f"it shows {match.coverage:.0%} of {name}"
+    elif not match.balance >= LEAST_BALANCE:
+        same_design = match.edges * 2 / (1 + max(match.balance, 0)) >= 1.3 * SAME_DESIGN
+        found = Refusal.PARTIAL, f"one half matches {name} and the other does not"
+    elif not match.colours >= LEAST_COLOURS:
+        found = Refusal.WRONG_COLOUR, f"its colours correlate {match.colours:.2f} with {name}'s"
+    elif not match.score >= face.threshold:
+        found = Refusal.DETAILS_DIFFER, unknown(match, face)[1]
+    else:
+        return None
+    return found if same_design else unknown(match, face)
+
+
+def unknown(match: Match, face: Face) -> Objection:
+    needs = f"{face.denomination}, which needs {face.threshold:.2f}"
+    return Refusal.UNKNOWN, f"it scores {match.score:.2f} as {needs}"
+
+
+def rivals_to_beat(match: Match, face: Face) -> list[Rival]:
+    """Those whose notes could have scored this well."""
+    return [rival for rival in face.rivals if match.score < rival.likeness + RIVAL_REACH]
+
+
+def beats(mine: Match, theirs: Match, rival: Rival) -> bool:
+    return mine.score - theirs.score >= RIVAL_LEAD * (1 - rival.likeness) and rival.likeness < TWINS
+
+
+def is_clear(match: Match, face: Face) -> bool:
+    """Whether a closer look could not change the verdict."""
+    return match.score >= face.threshold + ROOM_TO_SPARE and not rivals_to_beat(match, face)
+
+
+def wrong_size(seen: Size | None, enrolled: Size | None, name: Denomination) -> Objection | None:
+    if not seen or not enrolled:
+        return None
+    gaps = seen.length_mm - enrolled.length_mm, seen.width_mm - enrolled.width_mm
+    if all(abs(gap) <= SIZE_TOLERANCE_MM for gap in gaps):
+        return None
+    return Refusal.WRONG_SIZE, f"it measures {seen}, and {name} is {enrolled}"
+
+
+def failed_regions(correlations: Sequence[float]) -> tuple[int, ...]:
+    return tuple(index for index, value in enumerate(correlations) if value < FAILED_REGION)

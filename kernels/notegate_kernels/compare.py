@@ -1,0 +1,130 @@
+"""How well a note, already laid over a reference, agrees with it: overall and part by part."""
+
+import numpy as np
+
+from notegate_kernels.cells import COLUMNS, ROWS
+from notegate_kernels.colours import COLOURS_SHAPE
+from notegate_kernels.edges import DIRECTIONS, EDGES_SHAPE
+from notegate_kernels.jit import F32, I8, U8, inline, kernel, reads, require, writes
+
+TILE = 4
+TILE_ROWS, TILE_COLUMNS = ROWS // TILE, COLUMNS // TILE
+EDGES, COLOURS = 0, 3
+"""Where each kind's three sums start in the table: note x reference, note², reference²."""
+
+WINDOW = 3
+"""The side, in tiles, of the windows among which the weakest is found: about 27 x 25 mm."""
+QUIET = 0.25
+"""Share of an average area's energy at which a window's own evidence counts half. A window with
+no print on it takes the whole note's correlation."""
+
+
+@inline
+def _add_tiles(note: I8, reference: I8, seen: U8, depth: int, lines: F32, table: F32) -> None:
+    """Fill three summed-area tables over the tiles."""
+    a, b = note.reshape(ROWS, -1), reference.reshape(ROWS, -1)
+    for tile_row in range(TILE_ROWS):
+        lines[:] = 0
+        for row in range(tile_row * TILE, (tile_row + 1) * TILE):
+            for c in range(COLUMNS):
+                both = mine = theirs = np.int32(0)
+                for k in range(depth):
+                    x, y = np.int32(a[row, c * depth + k]), np.int32(b[row, c * depth + k])
+                    both, mine = np.int32(both + x * y), np.int32(mine + x * x)
+                    theirs = np.int32(theirs + y * y)
+                weight = np.float32(seen[row, c])
+                lines[0, c] += weight * np.float32(both)
+                lines[1, c] += weight * np.float32(mine)
+                lines[2, c] += weight * np.float32(theirs)
+        for kind in range(3):
+            along = np.float32(0)
+            for column in range(TILE_COLUMNS):
+                for c in range(TILE):
+                    along += lines[kind, column * TILE + c]
+                table[kind, tile_row + 1, column + 1] = table[kind, tile_row, column + 1] + along
+
+
+@inline
+def _area(table: F32, kind: int, top: int, left: int, bottom: int, right: int) -> float:
+    inside = table[kind, bottom, right] - table[kind, top, right]
+    return float(inside - table[kind, bottom, left] + table[kind, top, left])
+
+
+@kernel(reads("float32", 3), *["int64"] * 5, "float64")
+def _correlation(
+    table: F32, kind: int, top: int, left: int, bottom: int, right: int, prior: float
+) -> float:
+    both = _area(table, kind, top, left, bottom, right)
+    mine = max(_area(table, kind + 1, top, left, bottom, right), 0.0)
+    theirs = max(_area(table, kind + 2, top, left, bottom, right), 0.0)
+    share = (bottom - top) * (right - left) / (TILE_ROWS * TILE_COLUMNS)
+    all_mine, all_theirs = table[kind + 1, -1, -1] * share, table[kind + 2, -1, -1] * share
+    # Print that is missing must count against the note, so it is never taken to be fainter
+    # than half of what the reference leads one to expect.
+    mine = max(mine, theirs * all_mine / (4 * all_theirs + 1))
+    average = (all_mine * all_theirs) ** 0.5 + 1
+    whole = table[kind, -1, -1] * share / average
+    return float((both + prior * average * whole) / ((mine * theirs) ** 0.5 + prior * average + 1))
+
+
+@kernel(*[reads("int8", 3)] * 4, reads("uint8", 2), writes("float32", 2), writes("float32", 3))
+def _compare(
+    edges: I8, their_edges: I8, colours: I8, their_colours: I8, seen: U8, lines: F32, table: F32
+) -> tuple[float, float, float, float, float]:
+    _add_tiles(edges, their_edges, seen, DIRECTIONS, lines, table[:COLOURS])
+    _add_tiles(colours, their_colours, seen, 2, lines, table[COLOURS:])
+    weakest = 1.0
+    for top in range(TILE_ROWS - WINDOW + 1):
+        for left in range(TILE_COLUMNS - WINDOW + 1):
+            window = _correlation(table, EDGES, top, left, top + WINDOW, left + WINDOW, QUIET)
+            weakest = min(weakest, window)
+    balance = 1.0
+    rows, columns = TILE_ROWS, TILE_COLUMNS
+    for top, left in ((0, columns // 2), (rows // 2, 0)):
+        first = second = 0.0
+        for kind in (EDGES, COLOURS):
+            first += _correlation(table, kind, 0, 0, top or rows, left or columns, 0.0)
+            second += _correlation(table, kind, top, left, rows, columns, 0.0)
+        balance = min(balance, min(first, second) / max(first, second, 1e-3))
+    covered = np.int32(0)
+    for flag in seen.reshape(-1):
+        covered = np.int32(covered + flag)
+    return (
+        _correlation(table, EDGES, 0, 0, rows, columns, 0.0),
+        _correlation(table, COLOURS, 0, 0, rows, columns, 0.0),
+        weakest,
+        balance,
+        covered / (ROWS * COLUMNS),
+    )
+
+
+class Comparer:
+    """Compares cells, and keeps the sums of the last comparison."""
+
+    def __init__(self) -> None:
+        self._lines = np.zeros((3, COLUMNS), np.float32)
+        self._table = np.zeros((6, TILE_ROWS + 1, TILE_COLUMNS + 1), np.float32)
+
+    def compare(
+        self, edges: I8, their_edges: I8, colours: I8, their_colours: I8, seen: U8
+    ) -> tuple[float, float, float, float, float]:
+        """Over the `seen` cells: the correlation of the edges, of the colours and of the weakest
+        window's edges; the worse half's agreement over the better half's; the share seen."""
+        if not (
+            edges.shape == their_edges.shape == EDGES_SHAPE
+            and colours.shape == their_colours.shape == COLOURS_SHAPE
+        ):
+            raise ValueError("these are not the cells of two notes")
+        require(seen, (ROWS, COLUMNS))
+        return _compare(edges, their_edges, colours, their_colours, seen, self._lines, self._table)
+
+    def regions(self, rows: int, columns: int) -> list[float]:
+        """The edges' correlation in each region of a grid, row by row."""
+        if TILE_ROWS % rows or TILE_COLUMNS % columns:
+            raise ValueError(f"the tiles do not divide into {rows} by {columns} regions")
+        down, across = TILE_ROWS // rows, TILE_COLUMNS // columns
+        return [
+            _correlation(self._table, EDGES, top, left, top + down, left + across, QUIET)
+            for top in range(0, TILE_ROWS, down)
+            for left in range(0, TILE_COLUMNS, across)
+        ]
