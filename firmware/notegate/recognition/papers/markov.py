@@ -22,8 +22,8 @@ PIXELS_PER_MM = 60 / 25.4
 """The paper's 5 euro note makes some 42,000 transitions, which is 60 pixels an inch."""
 USUAL_SIZE = Size(145, 70)
 """Stands in for a reference whose size is not known."""
-THRESHOLD = 7200
-"""The paper gives none. This is the median distance between nearest notes in its Table 2."""
+THRESHOLD = 31_000
+"""The paper gives none. Simulated wear leaves 95% of enrolment scans this near to themselves."""
 
 
 def pixels_in(size: Size) -> float:

@@ -16,9 +16,10 @@ from notegate_kernels.mlp import SIGMOID, dense
 
 CURVE = (np.minimum(1.75 * np.arange(256), 255) - 130).clip(min=0).astype(np.uint8)
 
+PUBLISHED_THRESHOLDS = (50, 200, 230)
 UNITS_PER_SLOPE = 20
 """The paper's thresholds count twentieths of a grey level per pixel: see docs/papers.md."""
-CANNY = Thresholds(*(value / UNITS_PER_SLOPE for value in (50, 200, 230)))
+CANNY = Thresholds(*(value / UNITS_PER_SLOPE for value in PUBLISHED_THRESHOLDS))
 
 BANDS = 20
 INPUTS = BANDS + 1

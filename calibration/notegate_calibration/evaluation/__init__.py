@@ -1,0 +1,1 @@
+"""Measuring a pack on labelled pictures, and showing the result."""
