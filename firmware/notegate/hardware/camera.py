@@ -22,6 +22,9 @@ CLOSE_SECONDS = 3.0
 SETTLING_FRAMES = 30  # The lens takes several frames to arrive.
 HOPELESS_SECONDS = 60.0
 
+# picamera2 opens and closes through one camera manager and one environment variable, unguarded.
+_ONE_AT_A_TIME = threading.Lock()
+
 
 class PiCamera:
     """`rig.Camera` on picamera2."""
@@ -99,7 +102,8 @@ class PiCamera:
                 self._changed.wait_for(lambda: self._restart)
             try:
                 if camera is not None:
-                    close_stream(camera)
+                    with _ONE_AT_A_TIME:
+                        close_stream(camera)
             except Exception as error:
                 log.warning("camera %d did not close: %s", self._number, error)
             with self._changed:
@@ -108,8 +112,10 @@ class PiCamera:
                 camera, settings = None, self._settings
                 self._restart, self._unsettled = False, 0
             try:
-                camera, self._pinned = open_stream(self._config, self._number, settings, self._see)
-                camera.start()
+                with _ONE_AT_A_TIME:
+                    opened = open_stream(self._config, self._number, settings, self._see)
+                    camera, self._pinned = opened
+                    camera.start()
             except Exception as error:
                 self._fail(error)
 

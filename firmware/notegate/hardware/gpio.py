@@ -3,10 +3,12 @@
 import contextlib
 import functools
 import logging
+import os
 import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from notegate.config.hardware import Pins
@@ -25,6 +27,8 @@ class HardwareBusy(RigError):
 
 
 def _import_libraries() -> tuple[Any, Any]:
+    if not os.access(Path.cwd(), os.X_OK):  # As after `sudo -u` in a private home: no way back.
+        os.chdir("/")
     try:
         # lgpio makes a FIFO in the working directory as it loads, and fails if it cannot.
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):

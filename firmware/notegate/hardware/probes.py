@@ -1,7 +1,7 @@
 """Trying each part of a rig. A probe says what it found, or raises with how to mend it."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -72,8 +72,16 @@ class Probes:
 
     def frame(self, camera: Camera) -> Frame:
         """The first frame exposed from now on."""
-        deadline = self._clock.now() + FRAME_SECONDS
-        camera.request(self._clock.now())
+        return self.frames([camera])[0]
+
+    def frames(self, cameras: Sequence[Camera]) -> list[Frame]:
+        """The same from several cameras, which are waited for together."""
+        now = self._clock.now()
+        for camera in cameras:
+            camera.request(now)
+        return [self._requested(camera, now + FRAME_SECONDS) for camera in cameras]
+
+    def _requested(self, camera: Camera, deadline: float) -> Frame:
         while (frame := camera.poll()) is None:
             if (left := deadline - self._clock.now()) <= 0:
                 raise CameraError("no frames: reseat the ribbon cable and check the power supply")
