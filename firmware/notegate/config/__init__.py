@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, structs
 from notegate.config.hardware import Cameras, Pins
 from notegate.config.reading import build, read_document, read_section
 from notegate.config.serial import Pulse, Serial
+from notegate.config.web import Web
 
 DEFAULT_PATH = Path("/etc/notegate/notegate.toml")
 
@@ -24,6 +25,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     calibration: FileName = "calibration.json"
     pins: Pins = Pins()
     camera: Cameras = Cameras()
+    web: Web = Web()
     serial: Serial = Serial()
     pulse: Pulse = Pulse()
 
