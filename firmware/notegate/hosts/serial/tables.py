@@ -79,11 +79,12 @@ class Id003Table(Slots):
     def __init__(self, denominations: Iterable[Denomination], country: int | None = None) -> None:
         ordered = _in_order("ID-003", denominations, 8)
         currency = _one_currency("ID-003", ordered)
+        layout: Sequence[Decimal | int | None]
         layout = self._LAYOUTS.get(currency) or [each.value for each in ordered]
         for each in ordered:
             if each.value not in layout:
                 raise _cannot("ID-003", each, f"hosts know no escrow code for it in {currency}")
-        super().__init__({list(layout).index(each.value): each for each in ordered})
+        super().__init__({layout.index(each.value): each for each in ordered})
         country = self._COUNTRIES.get(currency, 0) if country is None else country
         self.rows = b""
         for slot in range(8):
