@@ -93,7 +93,7 @@ def _judge(args: argparse.Namespace, pack: Pack) -> tuple[Judge, str, list[str]]
             f"{args.pack}: --as-published needs a pack enrolled with --method slcrec or markov"
         )
     method = AS_PUBLISHED[pack.method](pack)
-    warning = f"This is {pack.method} as published, unverified. The acceptor never runs it so."
+    warning = f"This is {pack.method} as published, unverified. It never credits money alone."
     return method.judge, method.score_name, [warning]
 
 

@@ -52,7 +52,7 @@ def score_histograms(trials: list[Trial], score_name: str) -> str:
         return remark
     thresholds = sorted({trial.verdict.threshold for trial in scored})
     if len(thresholds) == 1:
-        line, axis, label = thresholds[0], score_name, f"threshold {thresholds[0]:.4g}"
+        line, axis, label = thresholds[0], score_name, f"threshold {round(thresholds[0], 2):g}"
     else:
         line, axis = 0.0, f"{score_name} less the nearest face's threshold"
         label = f"threshold ({thresholds[0]:.2f} to {thresholds[-1]:.2f})"
@@ -95,7 +95,7 @@ def _bars(counts: dict[tuple[int, Outcome], int], stacking: tuple[Outcome, ...])
     for place in totals:
         top = float(_TOP + _HEIGHT)
         for outcome in stacking:
-            if count := counts.get((place, outcome)):
+            if count := counts.get((place, outcome), 0):
                 height = max(_HEIGHT * count / tallest, 3)  # One wrong credit must show.
                 top -= height
                 svg += (

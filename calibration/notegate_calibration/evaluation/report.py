@@ -43,8 +43,8 @@ def _headlines(summary: Summary) -> str:
 
     boxes = "".join(box(name, share) for name, share in summary.headlines().items())
     return (
-        f'<div class="headlines">{boxes}</div><p>The intervals take every picture to show another '
-        "note. Several pictures of one note make them too narrow.</p>"
+        f'<div class="headlines">{boxes}</div><p>The intervals assume that each picture shows a '
+        "different note. Several pictures of one note make them too narrow.</p>"
     )
 
 
@@ -79,7 +79,7 @@ def _card(trial: Trial, score_name: str) -> str:
     lines = [verdict.detail]
     if verdict.nearest:
         against = f"{score_name} {verdict.score:.{2 if verdict.score < 10 else 0}f}"
-        lines.append(f"{against} against {verdict.nearest}, threshold {verdict.threshold:.4g}")
+        lines.append(f"{against} as {verdict.nearest} (threshold {round(verdict.threshold, 2):g})")
     lines.append(str(trial.path))
     return (
         f'<figure><img alt="" src="data:image/jpeg;base64,{b64encode(trial.thumbnail).decode()}">'

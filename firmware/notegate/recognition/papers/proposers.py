@@ -13,13 +13,10 @@ from notegate_kernels.jit import F32
 if TYPE_CHECKING:
     from notegate.recognition.pack import Pack
 
-MOST_MATCHES = 16
-"""A large pack has hundreds of faces under the Markov threshold, and each takes time to verify."""
-
 
 def describer(method: str) -> Callable[[View], F32]:
     """What measures a view's features for ``slcrec`` or ``markov``. One per thread."""
-    return {"slcrec": EdgeRows, "markov": Diagonals}[method]().describe
+    return (Diagonals() if method == "markov" else EdgeRows()).describe
 
 
 def proposer(pack: Pack) -> Callable[[View], list[int]]:
@@ -27,7 +24,7 @@ def proposer(pack: Pack) -> Callable[[View], list[int]]:
     describe = describer(pack.method)
     if pack.method == "markov":
         markov = markov_of(pack)
-        return lambda view: markov.matches(describe(view), view.size)[:MOST_MATCHES]
+        return lambda view: markov.matches(describe(view), view.size)
 
     networks = Slcrec(pack.arrays, len(pack.denominations))
     faces_of = [
