@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from notegate.config.calibration import Calibration, CameraCalibration
 from notegate.recognition.geometry import indices_of, to_frame
 from notegate.recognition.inspection import Drift, Inspection
-from notegate.recognition.outline import Outline
+from notegate.recognition.outline import Outline, span_of
 from notegate.recognition.pack import Pack
 from notegate.recognition.recogniser import Recogniser
 from notegate.recognition.references import PATCH_MIDDLE, findings
@@ -23,6 +23,7 @@ Frames = Sequence[NDArray[np.uint8]]
 LENGTH_TOLERANCE_MM = 2.0
 """Allows a wheel to slip by about 1%, and is well under the 5 mm between neighbouring values."""
 
+_OTHER_SHAPE = 0.08
 _VAGUE = {
     Refusal.UNKNOWN,
     Refusal.PARTIAL,
@@ -49,7 +50,8 @@ class Inspector:
 
     def __init__(self, pack: Pack, calibration: Calibration) -> None:
         self._recogniser = Recogniser(pack)
-        self._sizes = tuple(pack.sizes.values())
+        self._sizes = pack.sizes
+        self._span = span_of(pack.sizes.values())
         self._readers = [StageReader(camera) for camera in calibration.cameras]
 
     def inspect(self, white: Frames, uv: Frames, sensor_length_mm: float) -> Inspection:
@@ -95,7 +97,7 @@ class Inspector:
             if damage := outline.damage():
                 return damage
         if not verdict.accepted:
-            return outlines[0].suspicion(self._sizes) if verdict.refusal in _VAGUE else None
+            return self._suspicion(verdict, outlines[0])
         for outline in outlines:
             seen = outline.length_along_path_mm
             if not abs(seen - sensor_length_mm) <= LENGTH_TOLERANCE_MM:
@@ -111,6 +113,14 @@ class Inspector:
                     f"{glow:.0%} of office paper's glow; the limit is {limit:.0%}",
                 )
         return None
+
+    def _suspicion(self, verdict: Verdict, outline: Outline) -> tuple[Refusal, str] | None:
+        """A plainer reason for a refusal. Print that is only too large or small keeps its own."""
+        if verdict.refusal is Refusal.WRONG_SIZE and verdict.nearest:
+            true = self._sizes[verdict.nearest]
+            off = outline.length_mm / true.length_mm - outline.width_mm / true.width_mm
+            return outline.suspicion(self._span if abs(off) > _OTHER_SHAPE else None)
+        return outline.suspicion(self._span) if verdict.refusal in _VAGUE else None
 
     def drift(self, white: Frames, uv: Frames) -> Drift:
         """Compare frames of the empty stage with the calibration."""

@@ -38,6 +38,15 @@ def paper_threshold(bed: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray(bed * 1.25 + 5, np.float32)
 
 
+def span_of(sizes: Collection[Size]) -> tuple[Size, Size] | None:
+    """The sizes between which a note is not oddly small or large."""
+    lengths, widths = [size.length_mm for size in sizes], [size.width_mm for size in sizes]
+    if not sizes:
+        return None
+    least = Size(min(lengths) - _ODD_MM, min(widths) - _ODD_MM)
+    return least, Size(max(lengths) + _ODD_MM, max(widths) + _ODD_MM)
+
+
 class Outline(NamedTuple):
     """The rectangle that best fits a note, in the stage's millimetres."""
 
@@ -78,17 +87,16 @@ class Outline(NamedTuple):
             return None
         return self._stepped() or (Refusal.FOLDED, "a large part of its outline is missing")
 
-    def suspicion(self, enrolled: Collection[Size]) -> tuple[Refusal, str] | None:
-        """What the outline suggests of a note that has been refused on its print."""
+    def suspicion(self, enrolled: tuple[Size, Size] | None) -> tuple[Refusal, str] | None:
+        """What the outline suggests of a refused note, given the `span_of` the enrolled sizes."""
         if stepped := self._stepped():
             return stepped
         if not enrolled:
             return None
-        lengths, widths = [s.length_mm for s in enrolled], [s.width_mm for s in enrolled]
-        short = self.length_mm < min(lengths) - _ODD_MM, self.width_mm < min(widths) - _ODD_MM
-        if short[0] != short[1]:
+        least, most = enrolled
+        if (self.length_mm < least.length_mm) != (self.width_mm < least.width_mm):
             return Refusal.FOLDED, f"at {self.size} one side is shorter than any enrolled note's"
-        if self.length_mm > max(lengths) + _ODD_MM and self.width_mm < max(widths) + _ODD_MM:
+        if self.length_mm > most.length_mm and self.width_mm < most.width_mm:
             return Refusal.OVERLAPPING, f"at {self.size} it is longer than any enrolled note"
         return None
 

@@ -117,7 +117,7 @@ class References:
         """Read a white frame of the empty stage."""
         moved = max(np.hypot(*patch_offset(white, surround)) for surround in self._surrounds)
         bed = levels_at(white, self._bed_groups).mean(axis=1)
-        lighter = bed > self._bed * lamps.white[1] ** (1 / GAMMA) * 1.1 + 1.5
+        lighter = bed > self._bed * lamps.white[1] ** (1 / GAMMA) * 1.05 + 1
         return Wear(float(moved), float(lighter.mean()))
 
 

@@ -77,7 +77,7 @@ def joined(note: Sheet, other: Sheet) -> Sheet:
     return _combined(join, note.size, note, resized(other, note.size))
 
 
-def folded(note: Sheet, share: float = 0.2) -> Sheet:
+def folded(note: Sheet, share: float = 0.3) -> Sheet:
     """This share of the length folded over onto the front."""
     flap = round(note.opacity.shape[1] * share)
     size = Size(note.size.length_mm - flap / PIXELS_PER_MM, note.size.width_mm)

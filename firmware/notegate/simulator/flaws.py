@@ -1,6 +1,6 @@
 """How a simulated rig differs from the drawings. Only the simulator may read this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -60,4 +60,16 @@ def hidden_flaws(seed: int) -> Flaws:
         white_lamp=rng.uniform(0.75, 1.25),
         uv_lamp=rng.uniform(0.7, 1.0),
         wheel=1 + either_way(0.03),
+    )
+
+
+def neglected(flaws: Flaws) -> Flaws:
+    """The same rig with tired lamps, dirty glass and a knocked camera. It still takes notes."""
+    x, y = flaws.shift_mm
+    return replace(
+        flaws,
+        white_lamp=flaws.white_lamp * 0.77,
+        uv_lamp=flaws.uv_lamp * 0.75,
+        dirt=0.06,
+        shift_mm=(x + 0.5, y + 0.3),
     )
