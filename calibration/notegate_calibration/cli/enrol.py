@@ -52,7 +52,7 @@ def save(pack: "Pack", path: Path) -> None:
     pack.save(path)
     for note in pack.denominations:
         faces = [face for face in pack.faces if face.denomination == note]
-        pictures = _count(sum(len(face.scores) or 1 for face in faces), "picture")
+        pictures = _count(sum(face.pictures for face in faces), "picture")
         size = pack.sizes.get(note, "no size")
         print(f"{note!s:>16}  {_count(len(faces), 'face'):>9}  {pictures:>13}  {size}")
     print(f"{path}: {_count(len(pack.denominations), 'value')}, {_count(len(pack.faces), 'face')}")

@@ -21,7 +21,7 @@ from notegate.recognition.view import View
 from notegate.sizes import sizes_in
 from notegate_calibration.enrolment import network, review
 from notegate_calibration.enrolment.faces import find_faces
-from notegate_calibration.enrolment.rivals import find_rivals, thresholds
+from notegate_calibration.enrolment.rivals import find_rivals, threshold
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def enrol(
     method: Method = "edges",
     base: Pack | None = None,
 ) -> Enrolment:
-    """A pack of these values, and of `base`'s others. The examples' order and names do not count."""
+    """A pack of these values, and of `base`'s others. The examples' order does not count."""
     if base and base.method != method:
         raise NotegateError(f"the pack was enrolled by {base.method}, so {method} cannot add to it")
     matcher, warnings, readable = Matcher(), [], []
@@ -86,13 +86,14 @@ def enrol(
     if not new:
         raise NotegateError(f"there is nothing to enrol. {' '.join(warnings[:1])}".strip())
     found.sort(key=lambda pair: pair[0].denomination)
-    faces = _with_rivals([face for face, _ in found])
-    misfiled = review.misfiled(faces, [names for _, names in found])
-    if misfiled:
+    faces, names = _with_rivals([face for face, _ in found]), [own for _, own in found]
+    if misfiled := review.misfiled(faces, names):
+        warnings += [line for lines in misfiled.values() for line in lines]
         faces = _with_rivals([face for i, face in enumerate(faces) if i not in misfiled])
+        names = [own for i, own in enumerate(names) if i not in misfiled]
+    warnings += review.remarks(faces, names)
     pack = _finish(faces, {**(base.sizes if base else {}), **sizes}, method)
-    warnings += [line for lines in misfiled.values() for line in lines]
-    return Enrolment(pack, (*warnings, *review.remarks(pack)))
+    return Enrolment(pack, tuple(warnings))
 
 
 def without(pack: Pack, values: Iterable[Denomination]) -> Pack:
@@ -119,7 +120,7 @@ def _faces(examples: list[Example], method: Method) -> Iterator[tuple[Face, list
         describe = describer(method)
     for merged in find_faces([example.view.patch for example in examples], Matcher()):
         own = [examples[index] for index in merged.pictures]
-        face = Face(own[0].denomination, merged.features, merged.scores)
+        face = Face(own[0].denomination, merged.features, len(own), merged.worst_score)
         if describe:
             face = replace(face, samples=np.stack([describe(example.view) for example in own]))
         yield face, [example.name for example in own]
@@ -131,7 +132,7 @@ def _with_rivals(faces: Sequence[Face]) -> list[Face]:
 
 
 def _finish(faces: Sequence[Face], sizes: Mapping[Denomination, Size], method: Method) -> Pack:
-    faces = [replace(f, threshold=t) for f, t in zip(faces, thresholds(faces), strict=True)]
+    faces = [replace(face, threshold=threshold(face, len(faces))) for face in faces]
     if method == "edges":
         with _progress("training", None, network.steps_for(len(faces))) as bar:
             arrays = network.train([face.features for face in faces], bar.update)

@@ -4,17 +4,18 @@ Averaging keeps the print and wears away what differs from note to note: soil, c
 numbers. File names play no part.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from notegate.recognition.features import Features
-from notegate.recognition.matcher import WORTH_STUDY, Matcher
+from notegate.recognition.features import USUAL_COLOURS, Features
+from notegate.recognition.matcher import WORTH_STUDY, Match, Matcher
 from notegate_kernels.jit import F32, U8
 
 SAME_FACE = 0.55
 """The correlation of edges from which two pictures show the same face."""
+_COLOUR_ALLOWANCE = 0.05
 _ROUNDS = 3
 _SEED_TRIALS = 24
 
@@ -25,8 +26,7 @@ class Merged:
 
     features: Features
     pictures: tuple[int, ...]
-    scores: tuple[float, ...]
-    """Each picture's score against the merge of the others. None for a lone picture."""
+    worst_score: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def _likeness(one: Features, features: list[Features], among: list[int], matcher
 
 def _grow(seed: int, reference: Features, patches: dict[int, U8], matcher: Matcher) -> Merged:
     """Gather the pictures that match, merge them, and gather again against the cleaner merge."""
-    alone = Merged(reference, (seed,), ())
+    alone = Merged(reference, (seed,))
     merged = alone
     for _ in range(_ROUNDS):
         found = (_lay_over(merged.features, i, patch, matcher) for i, patch in patches.items())
@@ -108,10 +108,18 @@ def _merge(members: list[_Member], matcher: Matcher) -> Merged:
         contrast = float(np.quantile(contrasts, 0.1))
         return Features(cells[..., :-2].copy(), cells[..., -2:].copy(), contrast)
 
-    scores = []
-    for member, cells, mask in zip(members, moved, masks, strict=True):
-        matcher.load(member.patch)
-        others = mean(total - cells, weight - mask, len(members) - 1)
-        scores.append(matcher.study(others, member.mesh - centre).score)
-    pictures = tuple(member.picture for member in members)
-    return Merged(mean(total, weight, len(members)), pictures, tuple(scores))
+    def trials(usual_colours: float) -> Iterator[Match]:
+        """Each picture against the merge of the others."""
+        for member, cells, mask in zip(members, moved, masks, strict=True):
+            matcher.load(member.patch)
+            others = mean(total - cells, weight - mask, len(members) - 1)
+            yield matcher.study(replace(others, usual_colours=usual_colours), member.mesh - centre)
+
+    # Print of one hue has hardly any pattern, and the face's own pictures show it.
+    colours = float(np.quantile([match.colours for match in trials(USUAL_COLOURS)], 0.05))
+    usual = min(colours - _COLOUR_ALLOWANCE, USUAL_COLOURS)
+    return Merged(
+        replace(mean(total, weight, len(members)), usual_colours=usual),
+        tuple(member.picture for member in members),
+        min(match.score for match in trials(usual)),
+    )

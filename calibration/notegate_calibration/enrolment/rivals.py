@@ -1,16 +1,27 @@
 """Which faces resemble each other, and the threshold that each face therefore needs."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from notegate.recognition import rules
 from notegate.recognition.matcher import WORTH_STUDY, Matcher
 from notegate.recognition.pack import Face, Rival
 from notegate_kernels import edges
 
 NEIGHBOURS = 48
 """How many of the nearest faces, by their pooled edges, each face is compared with."""
-USUAL = 0.5
+
+LOWEST = 0.43
+"""No threshold is lower. Faces of one series but different values mostly score less."""
+PER_DOUBLING, FEW_FACES = 0.028, 50
+"""Each face is another chance for a stranger to match one, so a large pack asks for more."""
+OVER_RIVAL, HIGHEST = 0.07, 0.66
+"""A face with a look-alike may have others that were not enrolled, so it asks for more than the
+look-alike scores; but not for more than a good note can give."""
+UNDER_OWN, ENOUGH_PICTURES, HIGHEST_FROM_OWN = 0.15, 5, 0.55
+"""A face whose many pictures all score well can ask for nearly as much."""
 
 
 def find_rivals(faces: Sequence[Face]) -> Iterator[tuple[Rival, ...]]:
@@ -28,16 +39,21 @@ def find_rivals(faces: Sequence[Face]) -> Iterator[tuple[Rival, ...]]:
             for way in np.argsort(-(ways @ ways[2 * index]), kind="stable")[:NEIGHBOURS].tolist()
             if faces[way // 2].denomination != face.denomination
         ]
-        matcher.load_features(face.features)
         rivals = []
         for other, turned, mirrored in [*poses, (index, False, True), (index, True, True)]:
-            reference = faces[other].features.posed(turned=turned, mirrored=mirrored)
-            rough, mesh = matcher.place(reference)
+            matcher.load_features(faces[other].features.posed(turned=turned, mirrored=mirrored))
+            rough, mesh = matcher.place(face.features)
             if rough > WORTH_STUDY:
-                likeness = round(matcher.study(reference, mesh).score, 3)
-                rivals.append(Rival(other, turned, mirrored, likeness))
+                match = matcher.study(face.features, mesh)
+                if match.edges >= rules.SAME_DESIGN:
+                    rivals.append(Rival(other, turned, mirrored, match.likeness, match.score))
         yield tuple(sorted(rivals, key=lambda rival: -rival.likeness))
 
 
-def thresholds(faces: Sequence[Face]) -> list[float]:
-    return [USUAL for face in faces]
+def threshold(face: Face, faces_in_pack: int) -> float:
+    """The score that a note needs. It comes from the enrolment pictures and the figures above."""
+    needs = [LOWEST + PER_DOUBLING * math.log2(max(faces_in_pack / FEW_FACES, 1))]
+    needs += [min(r.score + OVER_RIVAL, HIGHEST) for r in face.rivals if not r.mirrored]
+    if face.pictures >= ENOUGH_PICTURES:
+        needs.append(min(face.worst_score - UNDER_OWN, HIGHEST_FROM_OWN))
+    return round(max(needs), 3)

@@ -1,6 +1,6 @@
 """What is measured on one side of a note: its edges by direction, and its colour pattern."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from notegate_kernels.jit import I8
 
 LOG_CURVE = np.rint(255 * np.log1p(np.arange(256) / 16) / np.log1p(255 / 16)).astype(np.uint8)
 """The grey-scale transform. Soil and shade multiply the light; its logarithm's slope stays."""
+USUAL_COLOURS = 0.7
 
 
 @dataclass(slots=True)
@@ -21,22 +22,24 @@ class Features:
     colours: I8
     colour_contrast: float = 0.0
     """How strong the colour pattern was before it was scaled to a common strength."""
+    usual_colours: float = USUAL_COLOURS
+    """Of a face: how well, at the least, a true note's colours correlate with these."""
 
     @classmethod
     def empty(cls) -> "Features":
         return cls(np.zeros(EDGES_SHAPE, np.int8), np.zeros(COLOURS_SHAPE, np.int8))
 
     def copy(self) -> "Features":
-        return Features(self.edges.copy(), self.colours.copy(), self.colour_contrast)
+        return replace(self, edges=self.edges.copy(), colours=self.colours.copy())
 
     def turned(self) -> "Features":
         """The same note end for end."""
         colours = self.colours.view(np.uint16)[::-1, ::-1].copy().view(np.int8)
-        return Features(edge_kernels.turned(self.edges), colours, self.colour_contrast)
+        return replace(self, edges=edge_kernels.turned(self.edges), colours=colours)
 
     def mirrored(self) -> "Features":
         colours = self.colours.view(np.uint16)[:, ::-1].copy().view(np.int8)
-        return Features(edge_kernels.mirrored(self.edges), colours, self.colour_contrast)
+        return replace(self, edges=edge_kernels.mirrored(self.edges), colours=colours)
 
     def posed(self, *, turned: bool, mirrored: bool) -> "Features":
         """Turned if asked, and then mirrored if asked."""

@@ -38,10 +38,18 @@ class Match(NamedTuple):
     """The worse half's agreement over the better half's."""
     coverage: float
     """The share of the reference that lies within the picture."""
+    colour_shortfall: float
+    """How far `colours` falls below what is usual for this reference."""
 
     @property
     def score(self) -> float:
-        return 0.4 * self.edges + 0.4 * self.colours + 0.2 * self.weakest
+        """Colour can only count against a note: a soiled edge or a table top also has one."""
+        return 0.8 * self.edges + 0.2 * self.weakest - 0.3 * self.colour_shortfall
+
+    @property
+    def likeness(self) -> float:
+        """For choosing between references, so the same measure for all of them."""
+        return 0.8 * self.edges + 0.2 * self.colours
 
 
 class Matcher:
@@ -118,12 +126,11 @@ class Matcher:
 
     def _compare(self, reference: Features) -> Match:
         moved = self.moved
-        match = Match(
-            *self._comparer.compare(
-                moved.edges, reference.edges, moved.colours, reference.colours, self.seen
-            )
+        edges, colours, *others = self._comparer.compare(
+            moved.edges, reference.edges, moved.colours, reference.colours, self.seen
         )
+        weakest, balance, coverage = others
         if reference.colour_contrast < MONOCHROME:
-            # With no colour to vouch for the note, its weakest part has to.
-            return match._replace(colours=(match.edges + match.weakest) / 2)
-        return match
+            colours = edges
+        shortfall = max(reference.usual_colours - colours, 0.0)
+        return Match(edges, colours, weakest, balance, coverage, shortfall)

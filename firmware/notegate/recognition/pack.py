@@ -46,7 +46,8 @@ class Rival(Struct, frozen=True, array_like=True):
     turned: bool
     mirrored: bool
     likeness: float
-    """Its score against that face."""
+    score: float
+    """Its likeness to that face and its score against it, as a note would get them."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,9 @@ class Face:
 
     denomination: Denomination
     features: Features
-    scores: tuple[float, ...] = ()
-    """Each of its pictures against the merge of the others. A lone picture has none."""
+    pictures: int = 1
+    worst_score: float = 0.0
+    """The lowest score of one of its pictures against the merge of the others, if it has others."""
     samples: F32 = field(default_factory=lambda: np.zeros((0, 0), np.float32))
     """A paper's features of each picture, from which that paper's proposer is trained."""
     threshold: float = 1.0
@@ -122,8 +124,10 @@ class _Header(Struct):
 
 class _StoredFace(Struct):
     colour_contrast: Annotated[float, Meta(ge=0)]
+    usual_colours: float
     threshold: Annotated[float, Meta(gt=0)]
-    scores: tuple[float, ...]
+    pictures: Annotated[int, Meta(ge=1)]
+    worst_score: float
     samples: _Index
     rivals: tuple[Rival, ...]
 
@@ -149,9 +153,16 @@ def _manifest_of(pack: Pack) -> _Manifest:
         if not values or (values[-1].currency, values[-1].value) != name:
             sides = (float(size.length_mm), float(size.width_mm)) if size else None
             values.append(_StoredValue(*name, sides, []))
-        contrast = face.features.colour_contrast
         values[-1].faces.append(
-            _StoredFace(contrast, face.threshold, face.scores, len(face.samples), face.rivals)
+            _StoredFace(
+                face.features.colour_contrast,
+                face.features.usual_colours,
+                face.threshold,
+                face.pictures,
+                face.worst_score,
+                len(face.samples),
+                face.rivals,
+            )
         )
     return _Manifest(FORMAT, VERSION, pack.method, values)
 
@@ -187,8 +198,9 @@ def _unpack(archive: zipfile.ZipFile) -> Pack:
             if any(rival.face >= count for rival in face.rivals):
                 raise ValueError("it names a face that it does not hold")
             cells = arrays["edges"][len(faces)], arrays["colours"][len(faces)]
-            features = Features(*cells, face.colour_contrast)
+            features = Features(*cells, face.colour_contrast, face.usual_colours)
             own, samples = samples[: face.samples], samples[face.samples :]
-            faces.append(Face(note, features, face.scores, own, face.threshold, face.rivals))
+            evidence = face.pictures, face.worst_score
+            faces.append(Face(note, features, *evidence, own, face.threshold, face.rivals))
     proposer = {n.removeprefix(_PROPOSER): a for n, a in arrays.items() if n.startswith(_PROPOSER)}
     return Pack(manifest.method, tuple(faces), sizes, proposer)

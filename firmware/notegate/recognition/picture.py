@@ -15,8 +15,13 @@ SHORTEST_SIDE = 24
 _THUMBNAIL = 160
 _PLAIN = 10.0
 """How far, in levels, nine tenths of a plain border stay from a smooth surface."""
-_FILLS = 0.8
-"""Print that covers this share of a picture is a cropped note with its own margin around it."""
+_SPANS = 0.8
+"""Print that spans this share of a picture, on a pale ground, may be a whole note whose own
+margin or watermark is bare."""
+_DARK_GROUND = 0.6
+"""A ground this much darker than the picture's median is no note's margin."""
+_SOLID = 0.95
+"""A shape that fills this share of its rectangle has an edge all round."""
 
 
 def view_of_picture(picture: U8) -> View | None:
@@ -84,7 +89,16 @@ def _box_on_background(picture: U8) -> cv2.typing.RotatedRect | None:
     rows, columns = picture.shape[:2]
     points = (np.concatenate(pieces) + 0.5) * (columns / _THUMBNAIL, rows / _THUMBNAIL) - 0.5
     box = cv2.minAreaRect(points.astype(np.float32))
-    return box if math.prod(box[1]) < _FILLS * rows * columns else None
+    if max(cv2.boundingRect(np.concatenate(pieces))[2:]) < _SPANS * _THUMBNAIL:
+        return box
+    dark = light[0].mean() < _DARK_GROUND * np.median(thumbnail[::4, ::4])
+    white = light[0].min() > 250
+    solid = max(areas) * rows * columns / _THUMBNAIL**2 >= _SOLID * math.prod(box[1])
+    return box if dark or (white and solid and _is_centred(box, rows, columns)) else None
+
+
+def _is_centred(box: cv2.typing.RotatedRect, rows: int, columns: int) -> bool:
+    return math.dist(box[0], (columns / 2, rows / 2)) < 0.05 * max(rows, columns)
 
 
 def _cut_out(picture: U8, box: cv2.typing.RotatedRect) -> U8:

@@ -15,6 +15,9 @@ from notegate.recognition.verdict import Refusal, Verdict
 from notegate.recognition.view import View
 from notegate_kernels.jit import F32
 
+PATIENCE = 4
+"""A note that is nothing like this many proposals is not shown the rest."""
+
 
 class Candidate(NamedTuple):
     """A face that the note was compared with."""
@@ -92,6 +95,8 @@ class Recogniser:
             rough, mesh = self.matcher.place(self.reference(*proposal))
             if rough < WORTH_STUDY:
                 unlike.append((rough, proposal, mesh))
+                if len(unlike) == PATIENCE and not refused:
+                    break
                 continue
             candidate, objection = self._verify(proposal, mesh)
             if objection is None:
@@ -115,19 +120,22 @@ class Recogniser:
 
     def _lost_to(self, rival: Rival, candidate: Candidate) -> Objection | None:
         """A rival can veto a face. It is credited only if it is proposed and verifies itself."""
+        mine, other = (self.pack.faces[face].denomination for face in (candidate.face, rival.face))
+        if rules.is_twin(rival):
+            return Refusal.AMBIGUOUS, f"{mine} and {other} share this face"
         reference = self.reference(rival.face, rival.turned != candidate.turned, rival.mirrored)
         theirs = self.matcher.study(reference, self.matcher.place(reference)[1])
         if rules.beats(candidate.match, theirs, rival):
             return None
-        other = self.pack.faces[rival.face].denomination
         if rival.mirrored:
             return Refusal.MIRRORED, f"it may be {other} in a mirror"
-        mine = self.pack.faces[candidate.face].denomination
-        scores = f"{candidate.match.score:.2f} as {mine} and {theirs.score:.2f} as {other}"
-        return Refusal.AMBIGUOUS, f"it scores {scores}"
+        return Refusal.AMBIGUOUS, (
+            f"its likeness is {candidate.match.likeness:.2f} to {mine} "
+            f"and {theirs.likeness:.2f} to {other}"
+        )
 
     def _as_mirror_image(self, view: View, nearest: Candidate) -> Objection | None:
-        for index, turned in self._proposer.propose(view, self.matcher.note, mirrored=True)[:2]:
+        for index, turned in self._proposer.propose(view, self.matcher.note, mirrored=True)[:1]:
             face, reference = self.pack.faces[index], self.reference(index, turned, True)
             rough, mesh = self.matcher.place(reference)
             needed = max(face.threshold, nearest.match.score)

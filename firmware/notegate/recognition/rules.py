@@ -14,16 +14,16 @@ SAME_DESIGN = 0.4
 """Unrelated notes' edges correlate less."""
 LEAST_COLOUR_CONTRAST = 0.2
 """As a share of the enrolled face's."""
-LEAST_COLOURS = 0.25
+MOST_COLOUR_SHORTFALL = 0.45
 LEAST_BALANCE = 0.55
 LEAST_COVERAGE = 0.7
 FAILED_REGION = 0.3
 ROOM_TO_SPARE = 0.03
-RIVAL_REACH = 0.12
-"""A note of a rival's value may score this much more against a face than the rival itself does."""
-RIVAL_LEAD = 0.3
+RIVAL_REACH = 0.25
+"""A note of a rival's value may be this much more like a face than the rival itself is."""
+RIVAL_LEAD = 0.2
 """A note must beat a rival by this share of what the face itself would beat it by."""
-TWINS = 0.85
+TWINS = 0.78
 """Faces this alike cannot be told apart."""
 SIZE_TOLERANCE_MM = 2.0
 """Less than half the 5 mm that usually lies between neighbouring values."""
@@ -45,7 +45,7 @@ def objection(match: Match, note: Features, face: Face) -> Objection | None:
     elif not match.balance >= LEAST_BALANCE:
         same_design = match.edges * 2 / (1 + max(match.balance, 0)) >= 1.3 * SAME_DESIGN
         found = Refusal.PARTIAL, f"one half matches {name} and the other does not"
-    elif not match.colours >= LEAST_COLOURS:
+    elif not match.colour_shortfall <= MOST_COLOUR_SHORTFALL:
         found = Refusal.WRONG_COLOUR, f"its colours correlate {match.colours:.2f} with {name}'s"
     elif not match.score >= face.threshold:
         found = Refusal.DETAILS_DIFFER, unknown(match, face)[1]
@@ -61,11 +61,15 @@ def unknown(match: Match, face: Face) -> Objection:
 
 def rivals_to_beat(match: Match, face: Face) -> list[Rival]:
     """Those whose notes could have scored this well."""
-    return [rival for rival in face.rivals if match.score < rival.likeness + RIVAL_REACH]
+    return [rival for rival in face.rivals if match.likeness < rival.likeness + RIVAL_REACH]
+
+
+def is_twin(rival: Rival) -> bool:
+    return rival.likeness >= TWINS and not rival.mirrored
 
 
 def beats(mine: Match, theirs: Match, rival: Rival) -> bool:
-    return mine.score - theirs.score >= RIVAL_LEAD * (1 - rival.likeness) and rival.likeness < TWINS
+    return mine.likeness - theirs.likeness >= RIVAL_LEAD * (1 - rival.likeness)
 
 
 def is_clear(match: Match, face: Face) -> bool:
