@@ -103,6 +103,7 @@ class Reply(Explained):
     UNKNOWN_VALUE = "unknown_value", "That value is not in the pack."
     OUT_OF_RANGE = "out_of_range", "A time or a count is out of range."
     NO_LEASE = "no_lease", "The device is not enabled."
+    NOT_SET_UP = "not_set_up", "The device is not set up: its status says what to do."
     NOT_FLAGGED = "not_flagged", "The note does not wait for that resolution."
     VALUE_NEEDED = "value_needed", "The note's value was never read: give it."
     BUSY = "busy", "The device is busy: try again."

@@ -22,7 +22,7 @@ LATCHED = "alarm IS NOT NULL AND resolution IS NULL"
 # question has to scan the notes. A period is the time between two collections.
 SCHEMA = f"""
 CREATE TABLE journal (identity TEXT NOT NULL, period INTEGER NOT NULL, held INTEGER NOT NULL,
-    picture_bytes INTEGER NOT NULL, probes INTEGER NOT NULL);
+    picture_bytes INTEGER NOT NULL, simulated INTEGER NOT NULL);
 INSERT INTO journal VALUES (lower(hex(randomblob(8))), 1, 0, 0, 0);
 CREATE TABLE notes (id INTEGER PRIMARY KEY, at REAL NOT NULL, phase TEXT NOT NULL, outcome TEXT,
     currency TEXT, value TEXT, reason TEXT, detail TEXT NOT NULL DEFAULT '', file TEXT,

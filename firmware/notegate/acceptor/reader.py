@@ -47,6 +47,10 @@ class JournalReader:
         """Differs between journals, so that a client can tell that its numbers are another's."""
         return str(self._rows("SELECT identity FROM journal")[0][0])
 
+    def simulated(self) -> bool:
+        """Simulated and real money never share a journal."""
+        return bool(self._rows("SELECT simulated FROM journal")[0][0])
+
     def note(self, note_id: int) -> NoteRecord | None:
         return next(iter(self._notes("WHERE id = ?", _bounded(note_id))), None)
 

@@ -75,6 +75,7 @@ class Fault(Explained):
     CAMERA = "camera", "Check the camera's cable and the power supply."
     WHITE_LAMP = "white_lamp", "Check the white lamp, its driver and the white patch."
     UV_LAMP = "uv_lamp", "Check the ultraviolet lamp, its driver and the fluorescent patch."
+    LIGHT_LEAK = "light_leak", "Close the box, and cover any gap that lets light in."
 
 
 class Hindrance(Explained):

@@ -18,7 +18,14 @@ REACH_MM = 40.0
 class Machine(Struct, frozen=True, forbid_unknown_fields=True):
     """Positions are millimetres along the path from the inlet beam."""
 
-    rollers_mm: Annotated[tuple[Millimetres, ...], Meta(min_length=2)] = (2.0, 65.0, 160.0, 255.0)
+    rollers_mm: Annotated[tuple[Millimetres, ...], Meta(min_length=2)] = (
+        0.0,
+        65.0,
+        160.0,
+        255.0,
+        290.0,
+    )
+    """The inlet beam crosses the path at the first rollers."""
     stage_mm: Millimetres = 160.0
     """The stage beam. A note stops with its middle here."""
     gate_mm: Millimetres = 256.0
@@ -63,6 +70,9 @@ class Machine(Struct, frozen=True, forbid_unknown_fields=True):
             "rollers_mm must rise in steps smaller than shortest_note_mm": all(
                 0 < gap < self.shortest_note_mm for gap in gaps
             ),
+            f"rollers_mm must reach {OVERRUN_MM:g} mm beyond exit_mm": (
+                self.rollers_mm[-1] >= self.exit_mm + OVERRUN_MM
+            ),
             f"stage_mm must leave the longest note {REACH_MM:g} mm inside the inlet beam": (
                 self.stage_mm - half >= REACH_MM
             ),
@@ -94,3 +104,8 @@ class Machine(Struct, frozen=True, forbid_unknown_fields=True):
     def sweep_mm(self) -> float:
         """Reverse travel that brings out whatever has not passed the flap."""
         return self.exit_mm + STACK_MARGIN_MM
+
+    @property
+    def picture_cap(self) -> int:
+        """In bytes."""
+        return round(self.pictures_mb * 1_000_000)

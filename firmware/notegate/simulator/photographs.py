@@ -7,7 +7,7 @@ from pathlib import Path
 from notegate.folders import denomination_of
 from notegate.money import Denomination, Size
 from notegate.pictures import read_picture
-from notegate.simulator.sheet import Sheet, sheet_of_picture
+from notegate.simulator.sheet import Pixels, Sheet, sheet_of_picture
 from notegate.sizes import sizes_in
 
 _USUAL_LENGTH_MM, _WIDTHS_MM = 145.0, (60.0, 85.0)
@@ -28,9 +28,15 @@ class Photographs:
 
     def sheet(self, path: Path) -> Sheet:
         """The picture on note paper, with an unprinted back. Raises `NotegateError`."""
-        picture = read_picture(path)
+        return self._sheet(read_picture(path), self._true_size(path))
+
+    def upload(self, data: bytes) -> Sheet:
+        """The same for a picture that has no folder."""
+        return self._sheet(read_picture(data), None)
+
+    def _sheet(self, picture: Pixels, size: Size | None) -> Sheet:
         short, long = sorted(picture.shape[:2])
-        return sheet_of_picture(picture, self._true_size(path) or self._likely_size(long / short))
+        return sheet_of_picture(picture, size or self._likely_size(long / short))
 
     def _true_size(self, path: Path) -> Size | None:
         denomination = denomination_of(path)

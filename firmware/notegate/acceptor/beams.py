@@ -1,0 +1,46 @@
+"""The inputs with their history: how long each has been as it is, and which way the feed runs."""
+
+import math
+from dataclasses import replace
+
+from notegate.rig import Input, Sensors
+
+
+class Beams:
+    def __init__(self, sensors: Sensors, debounce_s: float) -> None:
+        self.sensors = sensors
+        self.backwards = False
+        """The encoder has run backwards since the reading before."""
+        self.cleared: set[Input] = set()
+        """Inputs that were steadily active and have dropped since the reading before."""
+        self._debounce_s = debounce_s
+        self._steady_at = dict.fromkeys(Input, -math.inf)
+
+    def update(self, sensors: Sensors) -> None:
+        self.backwards = sensors.counts < self.sensors.counts
+        self.cleared.clear()
+        for edge in sensors.edges:
+            if not edge.active and edge.at >= self._steady_at[edge.input]:
+                self.cleared.add(edge.input)
+            self._steady_at[edge.input] = edge.at + self._debounce_s
+        self.sensors = sensors
+
+    def spend_edges(self) -> None:
+        """Keep a movement that starts now from seeing edges that came before it."""
+        self.sensors = replace(self.sensors, edges=())
+
+    def active(self, which: Input) -> bool:
+        return which in self.sensors.active
+
+    def steadily(self, which: Input, active: bool) -> bool:
+        return self.active(which) == active and self.sensors.at >= self._steady_at[which]
+
+    def changed(self, which: Input, active: bool | None = None) -> bool:
+        """Whether the latest reading has an edge of this input, to this level if one is given."""
+        return any(e.input is which and active in (None, e.active) for e in self.sensors.edges)
+
+    def next_steady(self) -> float:
+        """When the next input that has just changed will count as steady."""
+        return min(
+            (at for at in self._steady_at.values() if at > self.sensors.at), default=math.inf
+        )

@@ -1,0 +1,26 @@
+"""Record that the cashbox was emptied, and print what it should have held."""
+
+import argparse
+
+from notegate.acceptor.journal import Journal
+from notegate.cli import listing
+from notegate.cli.state import add_state_option
+from notegate.rig import SystemClock
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_state_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with Journal(args.state, SystemClock()) as journal:
+        if not journal.collect():
+            print("No note has gone in since the last collection, so none was recorded.")
+            return 0
+        (collection,) = journal.collections(1)
+        print(f"Collection {collection.id}: {listing.money(collection.counts)}")
+        for value, count in collection.counts.items():
+            print(f"{count:>6} x {value}")
+        if flagged := journal.totals().flagged:
+            print(f"To resolve: {flagged}; `notegate resolve` lists them")
+    return 0

@@ -1,0 +1,69 @@
+"""What the simulated customers bring."""
+
+import itertools
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from notegate.errors import NotegateError
+from notegate.folders import denomination_of
+from notegate.money import Denomination, Size
+from notegate.pictures import ErrorHandler
+from notegate.simulator.fakes import xts_fakes
+from notegate.simulator.photographs import Photographs
+from notegate.simulator.sheet import Sheet
+from notegate.simulator.wear import worn
+from notegate.simulator.xts import XTS_SIZES, xts_note
+
+_GOOD_PER_FAKE = 2
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str
+    sheet: Sheet
+    worth: Denomination | None = None
+    """Its true value, for counting the cashbox. The loop never sees this."""
+
+
+@cache
+def fakes() -> dict[str, Sheet]:
+    return dict(xts_fakes())
+
+
+def worn_test_note(value: Denomination, rng: np.random.Generator) -> Offer:
+    return Offer(f"test note {value}", worn(xts_note(value), rng).any_way_round(rng), value)
+
+
+def drawn_notes(count: int | None, seed: int) -> Iterator[Offer]:
+    """Worn test notes with things to refuse among them. With no `count`, each such thing once."""
+    rng = np.random.default_rng(seed)
+    values = list(XTS_SIZES)
+    bad = itertools.cycle(fakes().items())
+    for number in range(1, 1 + (len(fakes()) * (_GOOD_PER_FAKE + 1) if count is None else count)):
+        if number % (_GOOD_PER_FAKE + 1):
+            yield worn_test_note(values[rng.integers(len(values))], rng)
+        else:
+            yield Offer(*next(bad))
+
+
+def photographs(
+    paths: list[Path], sizes: Mapping[Denomination, Size], seed: int, on_error: ErrorHandler
+) -> Iterator[Offer]:
+    """Each picture once, either end first."""
+    rng = np.random.default_rng(seed)
+    sizing = Photographs(sizes)
+    for path in paths:
+        try:
+            sheet = sizing.sheet(path)
+        except NotegateError as error:
+            on_error(error)
+        else:
+            name = os.fsencode(path).decode(errors="replace")
+            yield Offer(
+                name, sheet.turned() if rng.random() < 0.5 else sheet, denomination_of(path)
+            )
