@@ -7,7 +7,6 @@ from msgspec import Meta, Struct, structs
 
 from notegate.config.hardware import Cameras, Pins
 from notegate.config.machine import Machine
-from notegate.config.machine import Machine
 from notegate.config.reading import build, read_document, read_section
 from notegate.config.serial import Pulse, Serial
 from notegate.config.web import Web
@@ -27,7 +26,6 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     calibration: FileName = "calibration.json"
     pins: Pins = Pins()
     camera: Cameras = Cameras()
-    machine: Machine = Machine()
     machine: Machine = Machine()
     web: Web = Web()
     serial: Serial = Serial()
