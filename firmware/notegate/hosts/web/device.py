@@ -7,7 +7,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-from notegate.acceptor.commands import Command, Disable, Enable, Renew, Reply
+from notegate.acceptor.commands import Command, Disable, Enable, OperatorCommand, Renew, Reply
 from notegate.acceptor.database import JournalError
 from notegate.acceptor.reader import JournalReader
 from notegate.acceptor.records import Status
@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 ANSWER_S = 10.0
 COMMAND_GAP_S = 0.005
-"""The loop gets one command at a time, and this much rest after it, however many are sent."""
+"""However many a client sends, the loop gets one command at a time, and this much rest."""
 
 
 class Device:
@@ -40,7 +40,8 @@ class Device:
         self.streams = 0
         self._tickets = itertools.count()
         self._waiting: dict[int, asyncio.Future[Any]] = {}
-        self._turn = asyncio.Lock()
+        # The operator's commands wait for the motor, and the kiosk's must not wait behind them.
+        self._kiosks_turn, self._operators_turn = asyncio.Lock(), asyncio.Lock()
         self._lease_s = Enable().lease_s
 
     def receive(self) -> None:
@@ -75,12 +76,13 @@ class Device:
 
     async def command(self, command: Command) -> None:
         """Have the loop carry out a command, in the order of arrival. Raises `Refused`."""
-        async with self._turn:
+        operators = isinstance(command, OperatorCommand)
+        async with self._operators_turn if operators else self._kiosks_turn:
             await self._carry_out(command)
 
     async def disable(self, values: frozenset[Denomination]) -> None:
         """Take some values out of a live lease."""
-        async with self._turn:
+        async with self._kiosks_turn:
             # Renewing first means that the shorter list cannot revive a lease that has run out.
             if await self._ask(Renew()) is Reply.OK and (rest := self.status.enabled - values):
                 await self._carry_out(Enable(rest, self._lease_s))

@@ -60,4 +60,4 @@ class Playground(Protocol):
     def cause(self, fault: str) -> None: ...
 
     def mend(self) -> None:
-        """Undo every fault, and take out whatever is stuck."""
+        """Mend every part. If nothing was broken, take out whatever is in the path."""

@@ -9,7 +9,6 @@ from pydantic import BaseModel
 from notegate.hosts.web.device import Device
 from notegate.hosts.web.guard import OPERATOR_ONLY
 from notegate.hosts.web.playground import Layout, Scene
-from notegate.hosts.web.problems import Problem, Refused
 
 PHOTOGRAPH_LIMIT = 30 << 20
 
@@ -26,10 +25,6 @@ def simulation_routes(device: Device, layout: Layout) -> APIRouter:
         await device.play(methodcaller(action, *arguments))
         return await scene()
 
-    def require(name: str, choices: list[str]) -> None:
-        if name not in choices:
-            raise Refused(Problem.INVALID, f"Choose one of: {', '.join(choices)}.")
-
     @routes.get("/layout")
     async def choices() -> Layout:
         """The path, and the notes and faults to choose from."""
@@ -42,9 +37,8 @@ def simulation_routes(device: Device, layout: Layout) -> APIRouter:
         return now
 
     @routes.post("/insert")
-    async def insert(note: Annotated[str, Body(embed=True, examples=[*layout.notes[:1]])]) -> Scene:
+    async def insert(note: Annotated[str, Body(embed=True, examples=["XTS 20"])]) -> Scene:
         """Insert a test note or a fake, as soon as the device takes notes."""
-        require(note, [*layout.notes, *layout.fakes])
         return await act("insert", note)
 
     @uploads.post("/photograph")
@@ -55,14 +49,13 @@ def simulation_routes(device: Device, layout: Layout) -> APIRouter:
         return await act("insert", picture)
 
     @routes.post("/fault")
-    async def fault(fault: Annotated[str, Body(embed=True)]) -> Scene:
+    async def fault(fault: Annotated[str, Body(embed=True, examples=["jam_gate"])]) -> Scene:
         """Cause a fault."""
-        require(fault, [*layout.faults])
         return await act("cause", fault)
 
     @routes.post("/mend")
     async def mend() -> Scene:
-        """Undo every fault, and take out whatever is stuck."""
+        """Mend every part. If nothing was broken, take out whatever is in the path."""
         return await act("mend")
 
     @routes.get("/kiosk-token", dependencies=[OPERATOR_ONLY])

@@ -5,7 +5,8 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from fastapi.sse import EventSourceResponse, format_sse_event
+from fastapi.responses import StreamingResponse
+from fastapi.sse import format_sse_event
 from starlette.types import Receive, Scope, Send
 
 from notegate.acceptor.database import JournalError
@@ -18,8 +19,10 @@ HEARTBEAT_S = 2.0
 BATCH = 100
 
 
-class Stream(EventSourceResponse):
+class Stream(StreamingResponse):
     """The events after a sequence number, or from now, with the status between them."""
+
+    media_type = "text/event-stream"
 
     def __init__(self, device: Device, after: int | None) -> None:
         super().__init__(_follow(device, after), headers={"X-Accel-Buffering": "no"})

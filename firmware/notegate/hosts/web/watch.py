@@ -4,7 +4,6 @@ from importlib.metadata import version
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request, Response
-from fastapi.sse import EventSourceResponse
 
 from notegate.acceptor.commands import Reply
 from notegate.acceptor.reader import LARGEST_ID
@@ -60,7 +59,8 @@ def watch_routes(device: Device) -> APIRouter:
 
     @routes.get(
         "/events",
-        response_class=EventSourceResponse,
+        response_class=Stream,
+        status_code=200,
         responses={200: {"model": Event | Status, "description": "One of these in each `data`."}},
     )
     async def events(

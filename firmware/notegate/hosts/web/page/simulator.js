@@ -49,8 +49,10 @@ function animate(api, layout) {
         const key = JSON.stringify(scene.papers);
         if (key !== last) [last, movedAt] = [key, performance.now()];
         draw(scene);
-        $("#caused").hidden = !scene.faults.length;
-        showText($("#caused span"), scene.faults.map((fault) => `${phrase(fault)}: ${layout.faults[fault]}`).join(" "));
+        const stuck = scene.papers.length && $("#faults").childElementCount;
+        $("#caused").hidden = !scene.faults.length && !stuck;
+        showText($("#caused span"), scene.faults.map((word) => layout.faults[word]).join(" ") || "There is paper in the path.");
+        showText($("#mend"), scene.faults.length ? "Mend" : "Take it out");
       }
       const pause = performance.now() - movedAt < STILL_MS ? MOVING_MS : STILL_MS;
       await new Promise((resume) => setTimeout((wake = resume), pause));
