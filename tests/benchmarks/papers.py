@@ -10,7 +10,7 @@ from notegate.recognition.recogniser import Recogniser
 from notegate.recognition.view import View
 from notegate.simulator.photographs import Photographs
 from notegate.simulator.sheet import sheet_of_picture
-from notegate.simulator.wear import worn
+from notegate.simulator.wear import creased, torn, worn
 from notegate_calibration.enrolment.build import Example, enrol
 from notegate_calibration.papers.published import AS_PUBLISHED, PublishedSlcrec
 from tests.benchmarks import sets
@@ -156,7 +156,11 @@ def markov(stage, strangers):
 
     examples = [Example("scan", v, view) for v, s in sheets.items() for view in both_sides(s)]
     pack = enrol(examples, sizes, "markov").pack
-    for data, wear in [("intact", lambda sheet, _: sheet), ("worn", worn)]:
+    for data, wear in {
+        "intact": lambda sheet, _: sheet,
+        "creased and torn": lambda sheet, rng: torn(creased(sheet, rng), rng),
+        "worn and soiled": worn,
+    }.items():
         tests = [
             (value, *both_sides(wear(sheet, stage.rng).any_way_round(stage.rng)))
             for value, sheet in sheets.items()

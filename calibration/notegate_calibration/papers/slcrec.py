@@ -1,11 +1,15 @@
 """Training SLCRec's networks as the paper does, and sorting faces into sides for its sequel."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from notegate.recognition.features import Features
+from notegate.recognition.pack import Face
 from notegate.recognition.papers.slcrec import BANDS, HIDDEN_UNITS, INPUTS, SIDES
+from notegate_kernels import edges
 from notegate_kernels.backprop import Backpropagation
 from notegate_kernels.jit import F32, I32
 
@@ -16,10 +20,15 @@ MOST_EPOCHS = 5000
 MOST_UNIT_UPDATES = 200_000_000
 
 
-def train(features: F32, faces: I32, value_of_face: I32) -> dict[str, NDArray[Any]]:
-    """The arrays that `Slcrec` takes, from each picture's features and face."""
-    values, count = value_of_face[faces], int(value_of_face.max()) + 1
-    sides = sides_of_faces(features, faces, value_of_face)[faces]
+def train(faces: Sequence[Face]) -> dict[str, NDArray[Any]]:
+    """The arrays that `Slcrec` takes."""
+    numbers = {value: n for n, value in enumerate(sorted({face.denomination for face in faces}))}
+    value_of_face = np.array([numbers[face.denomination] for face in faces], np.int32)
+    side_of_face = sides_of_faces([face.features for face in faces], value_of_face)
+    features, count = np.vstack([face.samples for face in faces]), len(numbers)
+    values, sides = np.repeat(
+        [value_of_face, side_of_face], [len(f.samples) for f in faces], axis=1
+    )
     lessons = {
         "published": (features[:, :INPUTS], values, count),
         "side": (features, sides, 2),
@@ -50,28 +59,25 @@ def train_network(features: F32, classes: I32, count: int) -> tuple[F32, F32]:
     return hidden, output
 
 
-def sides_of_faces(features: F32, faces: I32, value_of_face: I32) -> I32:
+def sides_of_faces(faces: Sequence[Features], values: I32) -> I32:
     """0 or 1 for each face, without being told which is the front.
 
     Taking away each value's mean leaves what differs between its faces. The strongest direction in
     that, over all values, is what fronts have in common against backs.
     """
-    bands, turned = features[:, :BANDS], _turned(features)[:, :BANDS]
-    either_way = np.hstack([bands + turned, np.abs(bands - turned)])
-    profiles = _means(either_way, faces)
-    differences = profiles - _means(profiles, value_of_face)[value_of_face]
-    direction = np.linalg.svd(differences, full_matrices=False)[2][0]
+    pooled = np.zeros((len(faces), 2, edges.POOLED), np.uint8)
+    for face, out in zip(faces, pooled, strict=True):
+        edges.pool(face.edges, out)
+    upright, turned = pooled.astype(float).transpose(1, 0, 2)
+    layouts = np.hstack([upright + turned, np.abs(upright - turned)])  # The same either way up.
+    for value in np.unique(values):
+        layouts[values == value] -= layouts[values == value].mean(axis=0)
+    direction = np.linalg.svd(layouts, full_matrices=False)[2][0]
     # Which way a singular vector points is the library's choice, and packs must be reproducible.
     direction *= np.sign(direction[np.abs(direction).argmax()])
-    return np.asarray(differences @ direction > 0, np.int32)
+    return np.asarray(layouts @ direction > 0, np.int32)
 
 
 def _turned(features: F32) -> F32:
     """The same notes end for end: only the order of the bands changes."""
     return np.hstack([features[:, BANDS - 1 :: -1], features[:, BANDS:]])
-
-
-def _means(rows: NDArray[Any], groups: I32) -> NDArray[np.float64]:
-    return np.array(
-        [rows[groups == group].mean(axis=0) for group in range(groups.max() + 1)], float
-    )

@@ -1,30 +1,21 @@
 """From the faces of a pack to the arrays that a paper's method proposes with."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from notegate.recognition.pack import Face
 from notegate_calibration.papers import slcrec
 from notegate_kernels.jit import F32
-
-if TYPE_CHECKING:
-    from notegate.recognition.pack import Face
 
 
 def train(method: str, faces: Sequence[Face]) -> dict[str, NDArray[Any]]:
     """The arrays for ``slcrec`` or ``markov``, from each face's `samples`."""
     if method == "markov":
         return {"references": np.array([_most_typical(face.samples) for face in faces])}
-    values = {value: index for index, value in enumerate(sorted({f.denomination for f in faces}))}
-    return slcrec.train(
-        np.vstack([face.samples for face in faces]),
-        np.repeat(np.arange(len(faces), dtype=np.int32), [len(face.samples) for face in faces]),
-        np.array([values[face.denomination] for face in faces], np.int32),
-    )
+    return slcrec.train(faces)
 
 
 def _most_typical(samples: F32) -> F32:

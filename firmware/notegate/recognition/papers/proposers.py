@@ -1,17 +1,12 @@
 """The papers' methods as proposers: they choose the faces that a note is verified against."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from notegate.recognition.pack import Pack
 from notegate.recognition.papers.markov import Diagonals, Markov
 from notegate.recognition.papers.slcrec import WINNING_OUTPUT, EdgeRows, Slcrec
 from notegate.recognition.view import View
 from notegate_kernels.jit import F32
-
-if TYPE_CHECKING:
-    from notegate.recognition.pack import Pack
 
 
 def describer(method: str) -> Callable[[View], F32]:
