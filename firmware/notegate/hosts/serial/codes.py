@@ -72,6 +72,7 @@ FAULTS: Mapping[str | None, Codes] = {
     Fault.CAMERA: _OPTICAL_FAILURE,
     Fault.WHITE_LAMP: _OPTICAL_FAILURE,
     Fault.UV_LAMP: _OPTICAL_FAILURE,
+    Fault.LIGHT_LEAK: _OPTICAL_FAILURE,
 }
 """Whole statuses. SSP has no event for a failed part: it then only reports itself disabled."""
 

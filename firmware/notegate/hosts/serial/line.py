@@ -104,6 +104,7 @@ class PseudoTerminal:
             raise NotegateError(f"{link}: cannot make the link ({error.strerror})") from None
 
     def read(self, timeout: float) -> bytes:
+        self._allow_parity()
         return _read(self._ours, timeout) or b""
 
     def write(self, data: bytes) -> None:
@@ -115,3 +116,13 @@ class PseudoTerminal:
             self._link.unlink()
         os.close(self._ours)
         os.close(self._hosts)
+
+    def _allow_parity(self) -> None:
+        """Undo a harmless setting that every host makes, so that the next has something to change.
+
+        A pseudo-terminal drops parity, and glibc refuses settings of which nothing took effect.
+        """
+        settings = termios.tcgetattr(self._hosts)
+        if settings[tty.CFLAG] & termios.CLOCAL:
+            settings[tty.CFLAG] &= ~termios.CLOCAL
+            termios.tcsetattr(self._hosts, termios.TCSANOW, settings)

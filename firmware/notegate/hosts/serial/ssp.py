@@ -101,6 +101,7 @@ class Ssp(Device):
         encrypted = frame.data.startswith(ENCRYPTED)
         cipher = self._keys.cipher if encrypted else None
         if encrypted and cipher is None:
+            self._flag = None
             return SspFrame(frame.address, frame.flag, NO_KEY).encode()
         command = cipher.open(frame.data) if cipher else frame.data
         if command != SYNC and (frame.flag == self._flag or (cipher and frame == self._request)):

@@ -1,5 +1,6 @@
 """The acceptor's news as a queue of steps, so that a polling host sees each one, in order."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -75,6 +76,8 @@ class Story:
         self.outcomes: Counter[Outcome] = Counter()
         self._untold = untold
         self._newest_id = 0
+        self._first_known = math.inf
+        """Notes before this one went in before the last restart or reset."""
 
     def hear(self, news: Status | Event) -> None:
         if isinstance(news, Status):
@@ -94,21 +97,23 @@ class Story:
         kept = [report for report in self.queue if report.step is Step.CREDIT]
         self.queue = deque([Report(first)])
         self.note_id, self.offered, self.going_back = None, False, None
+        self._first_known = math.inf
         for credit in kept:
             self._tell_credit(credit.denomination, recovered=True)
 
     def _hear_status(self, status: Status) -> None:
         before, self.status = self.status, status
+        if (owed := status.owed) and owed.note_id != self.credit_id:
+            self.credit_id = owed.note_id
+            self._tell_credit(owed.denomination, recovered=owed.note_id < self._first_known)
         if status.note_id and status.note_id > self._newest_id:
             self._newest_id = status.note_id
             if not status.recovered:
                 self.note_id, self.offered, self.going_back = status.note_id, False, None
+                self._first_known = min(self._first_known, status.note_id)
                 self.tell(Report(Step.READING))
         if status.state is State.RETURNING and status.note_id and status.note_id == self.note_id:
             self.go_back(status.denomination, status.reason)
-        if (owed := status.owed) and owed.note_id != self.credit_id:
-            self.credit_id = owed.note_id
-            self._tell_credit(owed.denomination, recovered=owed.note_id != self.note_id)
         for fault in status.faults:
             if fault not in before.faults:
                 self.tell(Report(Step.FAULT, reason=fault))
@@ -121,7 +126,7 @@ class Story:
             leaving = self.go_back(event.denomination, event.reason)
             step = Step.RETURNED if leaving.step is Step.RETURNING else Step.REJECTED
             self.tell(Report(step, event.denomination, event.reason), Report(Step.REST))
-        elif event.kind is EventKind.RETURNED:
+        elif event.kind is EventKind.RETURNED and (event.note_id or 0) < self._first_known:
             self.cleared = True
             self.tell(Report(Step.CLEARED, event.denomination))
         elif event.kind is EventKind.UNCERTAIN and known:
