@@ -5,8 +5,8 @@ import { $, html, svg } from "./dom.js";
 import { noteCount, notesIn, phrase, sums } from "./words.js";
 
 const WINDOW = 20;
-const FEWEST_SLOTS = 20;
-const MARGIN = { left: 46, right: 4, top: 10, bottom: 20 };
+const FEWEST_SLOTS = 10;
+const MARGIN = { left: 52, right: 4, top: 10, bottom: 20 };
 
 const creditedShare = (notes) =>
   (100 * notes.filter(({ outcome }) => outcome === "credited").length) / notes.length;
@@ -77,7 +77,7 @@ export function showHealth(newestFirst, totals, { budget_ms: budget }) {
   redraw = () => (plotAcceptance(notes), plotTiming(timed, budget));
   redraw();
   $("#acceptance-summary").textContent = share && `${share} credited`;
-  $("#timing-summary").textContent = median && `median ${median} · ${late || "none"} over budget`;
+  $("#timing-summary").textContent = median && `median ${median} · ${late || "none"} over`;
 
   const tile = (name, figure, gloss) =>
     html("div", { class: "card" }, html("h2", {}, name), html("p", { class: "figure" }, figure || "–"), html("p", { class: "muted" }, gloss));

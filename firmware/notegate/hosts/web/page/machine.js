@@ -38,6 +38,7 @@ export function drawMachine(layout) {
     span("case", -12, mouth + 8, LANE + 11, { rx: 8 }),
     span("lane", -12, mouth + 8, LANE, { rx: 0 }),
     ...layout.rollers_mm.map((x) => span("roller", x - 5, x + 5, LANE - 3, { "data-part": "feed_forward feed_reverse" })),
+    svg("path", { class: "way-in", d: "M-46 0h22m-8-8l8 8l-8 8" }),
     papers,
     span("glass", stage - STAGE, stage + STAGE, LANE - 2),
     span("light white", stage - STAGE, stage + STAGE, LANE - 2, { "data-part": "white_lamp" }),

@@ -63,13 +63,14 @@ async function watch(api) {
     notes.showFlagged(flagged, totals.flagged);
   });
 
-  let seq;
+  let seq, last;
   for await (const news of api.follow()) {
     if (news.kind === "offline") showOffline();
     // A device that has started again may have another pack, another host or a newer page.
     if (news.kind === "started" && seq !== undefined) location.reload();
+    if (["credited", "returned", "uncertain"].includes(news.kind)) last = news;
     if (news.kind !== "status") continue;
-    showStatus(news, about);
+    showStatus(news, about, last);
     if (simulate) simulate(news);
     refresh(news.seq !== seq);
     seq = news.seq;

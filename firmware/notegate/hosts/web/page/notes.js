@@ -4,7 +4,7 @@ import { $, ask, html, showList, svg, telling, toast } from "./dom.js";
 import { phrase, when, worth } from "./words.js";
 
 const PAGE = 12;
-const TONES = { credited: "good", returned: "off", uncertain: "warn" };
+const TONES = { credited: "good", returned: "warn", uncertain: "bad" };
 const CHOICES = {
   in_cashbox: ["In the cashbox", "The totals will count it. No credit is sent to the host."],
   not_in_cashbox: ["Not in the cashbox", "The totals will not count it. The host's are not changed."],

@@ -30,10 +30,11 @@ async function standInKiosk(api) {
       act().catch(() => {}); // The note has moved on, or the banner says what is wrong.
     },
     async volunteer() {
-      if (menu.value !== "off" || !["not_enabled", "host_silent"].includes(status?.why)) return;
+      if (menu.value !== "off" || !["not_enabled", "host_silent"].includes(status?.why)) return false;
       menu.value = "stack";
       toast("No kiosk program is running, so this page stands in for one.");
       await act();
+      return true;
     },
   };
 }
@@ -66,8 +67,13 @@ export async function startSimulator(api, about) {
   const layout = await api.get("/simulator/layout");
   const kiosk = about.controller === "http" && about.role === "operator" ? await standInKiosk(api) : null;
   const hurry = animate(api, layout);
+  let state;
   const act = async (action, body) => (await api.post(`/simulator/${action}`, body), hurry());
-  const insert = async (action, body) => (await act(action, body), kiosk?.volunteer());
+  const insert = async (action, body) => {
+    await act(action, body);
+    if (await kiosk?.volunteer()) return;
+    if (state === "disabled" || state === "faulted") toast("The note waits until the device takes notes.");
+  };
   const offer = (menu, names, choose) => {
     menu.append(...names.map((name) => html("option", { value: name }, phrase(name))));
     menu.onchange = telling(() => {
@@ -94,7 +100,6 @@ export async function startSimulator(api, about) {
   $("#kiosk").hidden = !kiosk;
   $("#simulator").hidden = $("#simulated").hidden = false;
 
-  let state;
   return (status) => {
     if (status.state !== state) hurry();
     state = status.state;

@@ -31,7 +31,8 @@ export function showOffline() {
   showBanner("No connection", "bad", "What is shown may be out of date. Trying again…");
 }
 
-export function showStatus(status, about) {
+/** `last` is the event that finished the last note, if one has since the page was opened. */
+export function showStatus(status, about, last) {
   document.body.classList.remove("offline");
   let [name, tone, why] = STATES[status.state];
   why ??= `${status.explanation} ${status.detail}`;
@@ -41,6 +42,9 @@ export function showStatus(status, about) {
   if (status.why === "not_set_up") [name, tone] = ["Not set up", "warn"];
   if (status.accepting && status.enabled.length < about.values.length) {
     why += ` ${status.enabled.length} of ${about.values.length} values are enabled.`;
+  }
+  if (status.accepting && last) {
+    why += ` The last was ${last.kind}: ${last.reason ? phrase(last.reason) : worth(last)}.`;
   }
   showBanner(name, tone, why);
   const alerts = [
