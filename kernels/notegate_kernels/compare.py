@@ -12,10 +12,8 @@ TILE_ROWS, TILE_COLUMNS = ROWS // TILE, COLUMNS // TILE
 EDGES, COLOURS = 0, 3
 """Where each kind's three sums start in the table: note x reference, note², reference²."""
 
-WINDOW = 3
-"""The side, in tiles, of the windows among which the weakest is found: about 27 x 25 mm."""
 QUIET = 0.25
-"""Share of an average area's energy at which a window's own evidence counts half. A window with
+"""Share of an average area's energy at which a region's own evidence counts half. A region with
 no print on it takes the whole note's correlation."""
 
 
@@ -70,14 +68,9 @@ def _correlation(
 @kernel(*[reads("int8", 3)] * 4, reads("uint8", 2), writes("float32", 2), writes("float32", 3))
 def _compare(
     edges: I8, their_edges: I8, colours: I8, their_colours: I8, seen: U8, lines: F32, table: F32
-) -> tuple[float, float, float, float, float]:
+) -> tuple[float, float, float, float]:
     _add_tiles(edges, their_edges, seen, DIRECTIONS, lines, table[:COLOURS])
     _add_tiles(colours, their_colours, seen, 2, lines, table[COLOURS:])
-    weakest = 1.0
-    for top in range(TILE_ROWS - WINDOW + 1):
-        for left in range(TILE_COLUMNS - WINDOW + 1):
-            window = _correlation(table, EDGES, top, left, top + WINDOW, left + WINDOW, QUIET)
-            weakest = min(weakest, window)
     balance = 1.0
     rows, columns = TILE_ROWS, TILE_COLUMNS
     for top, left in ((0, columns // 2), (rows // 2, 0)):
@@ -92,7 +85,6 @@ def _compare(
     return (
         _correlation(table, EDGES, 0, 0, rows, columns, 0.0),
         _correlation(table, COLOURS, 0, 0, rows, columns, 0.0),
-        weakest,
         balance,
         covered / (ROWS * COLUMNS),
     )
@@ -107,9 +99,9 @@ class Comparer:
 
     def compare(
         self, edges: I8, their_edges: I8, colours: I8, their_colours: I8, seen: U8
-    ) -> tuple[float, float, float, float, float]:
-        """Over the `seen` cells: the correlation of the edges, of the colours and of the weakest
-        window's edges; the worse half's agreement over the better half's; the share seen."""
+    ) -> tuple[float, float, float, float]:
+        """Over the `seen` cells: the correlation of the edges and of the colours; the worse
+        half's agreement over the better half's; the share seen."""
         if not (
             edges.shape == their_edges.shape == EDGES_SHAPE
             and colours.shape == their_colours.shape == COLOURS_SHAPE

@@ -7,7 +7,7 @@ from notegate.money import Denomination
 from notegate.recognition import rules
 from notegate.recognition.pack import Face
 
-MAY_BE_SAME = 0.65
+MAY_BE_SAME = 0.67
 """Two notes that show the same face are seldom less alike, and other values seldom more."""
 OUTNUMBERED = 2
 """A face that another value shows this many times as often belongs to that value."""

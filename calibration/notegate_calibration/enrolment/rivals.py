@@ -10,17 +10,18 @@ from notegate.recognition.matcher import WORTH_STUDY, Matcher
 from notegate.recognition.pack import Face, Rival
 from notegate_kernels import edges
 
-NEIGHBOURS = 48
-"""How many of the nearest faces, by their pooled edges, each face is compared with."""
+OF_ITS_CURRENCY, OF_OTHERS = 128, 24
+"""How many of the nearest faces, by their pooled edges, each face is compared with. A face counts
+twice, once each way round."""
 
-LOWEST = 0.43
+LOWEST = 0.5
 """No threshold is lower. Faces of one series but different values mostly score less."""
 PER_DOUBLING, FEW_FACES = 0.028, 50
 """Each face is another chance for a stranger to match one, so a large pack asks for more."""
-OVER_RIVAL, HIGHEST = 0.07, 0.66
+OVER_RIVAL, HIGHEST = 0.06, 0.7
 """A face with a look-alike may have others that were not enrolled, so it asks for more than the
 look-alike scores; but not for more than a good note can give."""
-UNDER_OWN, ENOUGH_PICTURES, HIGHEST_FROM_OWN = 0.15, 5, 0.55
+UNDER_OWN, ENOUGH_PICTURES, HIGHEST_FROM_OWN = 0.15, 5, 0.62
 """A face whose many pictures all score well can ask for nearly as much."""
 
 
@@ -32,11 +33,15 @@ def find_rivals(faces: Sequence[Face]) -> Iterator[tuple[Rival, ...]]:
     ways = pooled.reshape(-1, edges.POOLED).astype(np.float32)
     ways -= ways.mean(axis=1, keepdims=True)
     ways /= np.linalg.norm(ways, axis=1, keepdims=True) + 1
+    currencies = np.array([face.denomination.currency for face in faces])
     matcher = Matcher()
     for index, face in enumerate(faces):
+        nearest = np.argsort(-(ways @ ways[2 * index]), kind="stable")
+        related = currencies[nearest // 2] == face.denomination.currency
+        chosen = np.concatenate([nearest[related][:OF_ITS_CURRENCY], nearest[~related][:OF_OTHERS]])
         poses = [
             (way // 2, way % 2 == 1, False)
-            for way in np.argsort(-(ways @ ways[2 * index]), kind="stable")[:NEIGHBOURS].tolist()
+            for way in chosen.tolist()
             if faces[way // 2].denomination != face.denomination
         ]
         rivals = []

@@ -39,7 +39,7 @@ def explain(recogniser: Recogniser, view: View, verdict: Verdict) -> bytes:
         f"Proposed by {recogniser.pack.method}: {', '.join(proposed[:_MOST_NAMED])}"
         + (" and more." if len(proposed) > _MOST_NAMED else "."),
         f"Against {face.denomination}: score {match.score:.2f}, threshold {face.threshold:.2f}. "
-        f"Edges {match.edges:.2f}, colours {match.colours:.2f}, weakest part {match.weakest:.2f}.",
+        f"Edges {match.edges:.2f}, colours {match.colours:.2f}.",
     ]
     matcher.glance(reference, best.mesh)
     marked = marked_note(view, verdict, _WIDTH)

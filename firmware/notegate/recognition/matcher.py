@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from notegate.recognition.features import LOG_CURVE, Features
+from notegate.recognition.features import LOG_CURVE, USUAL_COLOURS, Features
 from notegate.recognition.verdict import REGION_COLUMNS, REGION_ROWS, Refusal
 from notegate.recognition.view import PATCH_SHAPE
 from notegate_kernels.align import MESH_SHAPE, Aligner
@@ -32,8 +32,6 @@ class Match(NamedTuple):
 
     edges: float
     colours: float
-    weakest: float
-    """The edges in the window where they agree least. Another numeral or portrait shows here."""
     balance: float
     """The worse half's agreement over the better half's."""
     coverage: float
@@ -43,13 +41,15 @@ class Match(NamedTuple):
 
     @property
     def score(self) -> float:
-        """Colour can only count against a note: a soiled edge or a table top also has one."""
-        return 0.8 * self.edges + 0.2 * self.weakest - 0.3 * self.colour_shortfall
+        """The edges decide. A middling colour pattern proves nothing, since a soiled rim or a
+        table top has one too, so only a poor or a very good one counts."""
+        merit = min(max(self.colours - USUAL_COLOURS, 0.0), 0.2)
+        return self.edges + 0.5 * merit - 0.3 * self.colour_shortfall
 
     @property
     def likeness(self) -> float:
         """For choosing between references, so the same measure for all of them."""
-        return 0.8 * self.edges + 0.2 * self.colours
+        return 0.9 * self.edges + 0.1 * self.colours
 
 
 class Matcher:
@@ -126,11 +126,10 @@ class Matcher:
 
     def _compare(self, reference: Features) -> Match:
         moved = self.moved
-        edges, colours, *others = self._comparer.compare(
+        edges, colours, balance, coverage = self._comparer.compare(
             moved.edges, reference.edges, moved.colours, reference.colours, self.seen
         )
-        weakest, balance, coverage = others
         if reference.colour_contrast < MONOCHROME:
             colours = edges
         shortfall = max(reference.usual_colours - colours, 0.0)
-        return Match(edges, colours, weakest, balance, coverage, shortfall)
+        return Match(edges, colours, balance, coverage, shortfall)

@@ -23,7 +23,7 @@ RIVAL_REACH = 0.25
 """A note of a rival's value may be this much more like a face than the rival itself is."""
 RIVAL_LEAD = 0.2
 """A note must beat a rival by this share of what the face itself would beat it by."""
-TWINS = 0.78
+TWINS = 0.8
 """Faces this alike cannot be told apart."""
 SIZE_TOLERANCE_MM = 2.0
 """Less than half the 5 mm that usually lies between neighbouring values."""
