@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     logging.getLogger("notegate").setLevel(logging.INFO)
 
     from notegate.acceptor.loop import Setup
-    from notegate.cli.loading import NotSetUp, calibration_for, pack_for
+    from notegate.cli.loading import NotSetUp, calibrated_settings, calibration_for, pack_for
     from notegate.cli.service import serve
     from notegate.config.calibration import Feed
     from notegate.hardware.notify import Notifier
@@ -42,8 +42,7 @@ def run(args: argparse.Namespace) -> int:
             return None
 
     pack, calibration = attempt(pack_for), attempt(calibration_for)
-    settings = [camera.settings for camera in calibration.cameras] if calibration else []
-    with closing(open_rig(config, settings)) as rig:
+    with closing(open_rig(config, calibrated_settings(config))) as rig:
         inspector, not_set_up = None, ""
         if pack is not None and calibration is not None:
             inspector = Inspector(pack, calibration)

@@ -14,19 +14,19 @@ PI_4 = "c03114"
 
 
 @contextlib.contextmanager
-def stand_in_board(folder):
+def stand_in_board(folder, names=("lgpio", "evdev", "picamera2")):
     """Fresh stand-ins, as attributes. `folder` is for the file that lgpio leaves."""
     if sys.platform != "linux" or importlib.util.find_spec("RPi") is None:
         pytest.skip("rpi-lgpio is not installed: pip install --no-deps rpi-lgpio")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RPI_LGPIO_REVISION", PI_4)
         modules = {}
-        for path in STAND_INS.glob("*.py"):
-            spec = importlib.util.spec_from_file_location(path.stem, path)
-            modules[path.stem] = module = importlib.util.module_from_spec(spec)
+        for name in names:
+            spec = importlib.util.spec_from_file_location(name, STAND_INS / f"{name}.py")
+            modules[name] = module = importlib.util.module_from_spec(spec)
             with contextlib.chdir(folder):
                 spec.loader.exec_module(module)
-            patch.setitem(sys.modules, path.stem, module)
+            patch.setitem(sys.modules, name, module)
         try:
             yield SimpleNamespace(**modules)
         finally:

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import struct
+import threading
 import time
 from types import SimpleNamespace
 
@@ -10,7 +11,7 @@ EVENT = struct.Struct("dHHi")
 EVIOCSCLOCKID = 0x400445A0
 
 axis = SimpleNamespace(value=65500, max=65536)
-devices = {}
+devices, lock = {}, threading.Lock()
 
 
 class InputDevice:
@@ -33,9 +34,11 @@ class InputDevice:
 
     def close(self):
         fcntl.ioctl = _real_ioctl
-        del devices[self.fd]
-        os.close(self.fd)
-        os.close(self.writer)
+        with lock:
+            if devices.get(self.fd) is self:
+                del devices[self.fd]
+                os.close(self.fd)
+                os.close(self.writer)
 
 
 _real_ioctl = fcntl.ioctl
@@ -48,9 +51,11 @@ def _ioctl(fd, request, *rest):
     return _real_ioctl(fd, request, *rest)
 
 
-def turn(counts):
+def turn(counts, at=None):
     """For tests: the wheel turns, and only its last position is reported."""
     axis.value = (axis.value + counts) % axis.max
-    for device in devices.values():
-        at = time.clock_gettime(device.clock)
-        os.write(device.writer, EVENT.pack(at, 3, 0, axis.value) + EVENT.pack(at, 0, 0, 0))
+    with lock:
+        for device in devices.values():
+            stamp = at or time.clock_gettime(device.clock)
+            events = EVENT.pack(stamp, 3, 0, axis.value) + EVENT.pack(stamp, 0, 0, 0)
+            os.write(device.writer, events)

@@ -25,6 +25,10 @@ streaming.set()
 stoppable.set()
 
 
+def see(number, shape):
+    return np.full(shape, number, np.uint8)
+
+
 class Picamera2:
     def __init__(self, number, tuning):
         if not bench.plugged:
@@ -73,7 +77,7 @@ class Picamera2:
                 metadata["LensPosition"], lens_lag = 1.0, lens_lag - 1
             request = SimpleNamespace(
                 get_metadata=(metadata | bench.drift).copy,
-                make_array=lambda name: np.full((height, width, 4), self.number, np.uint8),
+                make_array=lambda name: see(self.number, (height, width, 4)),
             )
             if streaming.is_set():
                 self.post_callback(request)
