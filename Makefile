@@ -27,3 +27,21 @@ bench: .venv/installed
 
 packs: .venv/installed
 	$(BIN)/python -m notegate_calibration.enrolment.shipped "$${NOTEGATE_NOTES:-../shared/notes}"
+
+# Other people's host drivers, for the serial protocols. serialport compiles against node's headers.
+DRIVERS := tests/system/serial/hosts
+.PHONY: drivers test-drivers
+
+drivers: $(DRIVERS)/node_modules/installed .venv/installed
+	$(BIN)/pip install --quiet eSSP6==1.0.8
+
+$(DRIVERS)/node_modules/installed: $(DRIVERS)/package-lock.json
+	command -v g++ || { apt-get update && apt-get install --yes g++; }
+	command -v npm || { apt-get update && apt-get install --yes npm libnode-dev; }
+	cd $(DRIVERS) && npm ci --ignore-scripts
+	cd $(DRIVERS) && npm_config_nodedir="$$(node -p 'path.resolve(process.execPath, "../..")')" \
+		npm explore @serialport/bindings -- npm run rebuild
+	touch $@
+
+test-drivers: drivers
+	$(BIN)/pytest --numprocesses 3 tests/system/serial
