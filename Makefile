@@ -45,3 +45,10 @@ $(DRIVERS)/node_modules/installed: $(DRIVERS)/package-lock.json
 
 test-drivers: drivers
 	$(BIN)/pytest --numprocesses 3 tests/system/serial
+
+# The operator's page and the browser kiosk. SCREENSHOTS=DIR keeps each test's last screen.
+.PHONY: test-browser
+test-browser: .venv/installed
+	command -v "$${CHROMIUM:-chromium}" || { apt-get update && apt-get install --yes --no-install-recommends chromium fonts-dejavu-core; }
+	$(BIN)/pip install --quiet --editable '.[browser]'
+	$(BIN)/pytest tests/system/web
