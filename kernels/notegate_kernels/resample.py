@@ -104,7 +104,7 @@ def _spread(mesh: F32, shrink: float, rails: I32) -> None:
 
 
 @inline
-def _lit(four: int, gain: int) -> np.uint32:
+def _lit(four: np.uint32, gain: int) -> np.uint32:
     """The mean of four levels, times a gain in 1/8192."""
     return min(np.uint32(np.uint32(four * gain + (1 << 14)) >> 15), np.uint32(255))
 

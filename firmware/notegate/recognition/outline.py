@@ -118,7 +118,7 @@ def _lines(geometry: Geometry, axis: int, pitch_mm: float) -> list[tuple[Points,
     along = np.arange(extent[axis])[::way]
     across = np.arange(0, extent[1 - axis], max(1, round(pitch_mm / geometry.mm_per_pixel)))[::way]
     pixels = np.stack(np.broadcast_arrays(along[None], across[:, None])[:: 1 - 2 * axis], axis=-1)
-    on_stage = np.asarray(abs(to_stage(geometry, pixels)) <= STAGE_HALF_MM).all(axis=-1)
+    on_stage = np.asarray(np.all(abs(to_stage(geometry, pixels)) <= STAGE_HALF_MM, axis=-1))
     step = np.eye(2, dtype=int)[axis] * way
     runs = []
     for line, inside in zip(pixels, map(np.flatnonzero, on_stage), strict=True):

@@ -120,7 +120,7 @@ class _Shot:
         if self.scattered is not None:
             light += self.radiance(_colour(self.scattered[box]), None)
         taps = 2 * math.ceil(2 * self.blur - 0.2) + 1
-        light = cv2.GaussianBlur(light, (taps, taps), self.blur)
+        light = np.asarray(cv2.GaussianBlur(light, (taps, taps), self.blur), np.float32)
         light += np.float32(1e-7)  # The power of zero is slow.
         return np.asarray(cv2.convertScaleAbs(cv2.pow(light, 1 / GAMMA), alpha=255), np.uint8)
 

@@ -1,0 +1,37 @@
+"""The optics target: a ChArUco board, whose markers tell which end and which side is which."""
+
+import cv2
+import numpy as np
+
+from notegate.recognition.geometry import Points
+from notegate_kernels.jit import U8
+
+COLUMNS, ROWS = 20, 10
+SQUARE_MM = 9.6
+CORNERS = (COLUMNS - 1) * (ROWS - 1)
+_MODULES = 8
+"""Across a square: a marker's six, and a margin of one on each side."""
+MODULE_MM = SQUARE_MM / _MODULES
+
+
+def _board() -> "cv2.aruco.CharucoBoard":
+    markers = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_100)
+    return cv2.aruco.CharucoBoard((COLUMNS, ROWS), _MODULES, _MODULES - 2, markers)
+
+
+def modules() -> U8:
+    """The board in black and white, one pixel for each `MODULE_MM`. Its right-hand end leads."""
+    return np.asarray(_board().generateImage((COLUMNS * _MODULES, ROWS * _MODULES)), np.uint8)
+
+
+def find_corners(grey: U8) -> tuple[Points, Points]:
+    """The corners that show: in millimetres from the target's centre, and in pixels."""
+    board = _board()
+    pixels, names, _, _ = cv2.aruco.CharucoDetector(board).detectBoard(grey)
+    if names is None:
+        return np.empty((0, 2)), np.empty((0, 2))
+    # OpenCV's versions disagree by half a pixel on where the detector's corners lie.
+    stop = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 40, 0.005)
+    pixels = cv2.cornerSubPix(grey, pixels, (4, 4), (-1, -1), stop)
+    places = np.asarray(board.getChessboardCorners())[names.ravel().astype(int), :2] * MODULE_MM
+    return places - np.array([COLUMNS, ROWS]) * SQUARE_MM / 2, pixels.reshape(-1, 2)
