@@ -8,8 +8,6 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware import Middleware
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import FileResponse
-from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from notegate.acceptor.commands import Reply
@@ -26,6 +24,12 @@ from notegate.hosts.web.watch import VERSION, watch_routes
 
 BODY_LIMIT = 64 << 10
 PAGE = Path(__file__).with_name("page")
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 
 
 def make_app(device: Device) -> FastAPI:
@@ -64,12 +68,14 @@ def make_app(device: Device) -> FastAPI:
         include(simulation_routes(device, setup.layout), prefix="/api")
     include(metrics_routes(device))
 
-    @app.get("/", include_in_schema=False)
-    async def page() -> Response:
-        return FileResponse(PAGE / "index.html")
-
-    app.mount("/page", StaticFiles(directory=PAGE))
+    for file in (file for suffix in _TYPES for file in PAGE.glob(f"*{suffix}")):
+        path = "/" if file.suffix == ".html" else f"/page/{file.name}"
+        app.add_route(path, partial(_send, file.read_bytes(), _TYPES[file.suffix]))
     return app
+
+
+async def _send(content: bytes, media_type: str, _request: Request) -> Response:
+    return Response(content, media_type=media_type)
 
 
 async def _refuse(_request: Request, error: Exception) -> Response:

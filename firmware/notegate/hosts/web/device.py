@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -42,6 +43,7 @@ class Device:
         self._waiting: dict[int, asyncio.Future[Any]] = {}
         # The operator's commands wait for the motor, and the kiosk's must not wait behind them.
         self._kiosks_turn, self._operators_turn = asyncio.Lock(), asyncio.Lock()
+        self._rested_at = 0.0
         self._lease_s = Enable().lease_s
 
     def receive(self) -> None:
@@ -95,8 +97,9 @@ class Device:
         return answer
 
     async def _carry_out(self, command: Command) -> None:
+        await asyncio.sleep(self._rested_at - time.monotonic())
         reply = await self._ask(command)
-        await asyncio.sleep(COMMAND_GAP_S)
+        self._rested_at = time.monotonic() + COMMAND_GAP_S
         if reply is not Reply.OK:
             raise Refused(reply)
         if isinstance(command, Enable):

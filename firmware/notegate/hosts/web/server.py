@@ -1,6 +1,7 @@
 """The web process. Its arguments are the listening socket and the link, as file descriptors."""
 
 import asyncio
+import gc
 import os
 import socket
 import sys
@@ -41,6 +42,7 @@ async def serve(listener: socket.socket, link: Connection) -> None:
         timeout_graceful_shutdown=0,
         h11_max_incomplete_event_size=HEADER_LIMIT,
     )
+    gc.freeze()  # A full collection would otherwise walk the framework in mid-request.
     await uvicorn.Server(config).serve([listener])
 
 

@@ -123,7 +123,7 @@ def watch_routes(device: Device) -> APIRouter:
         return list(map(PastFault.of, journal.faults(limit)))
 
     @routes.get("/collections")
-    async def collections(limit: Limit = 20) -> list[Collection]:
+    async def collections(limit: Annotated[int, Query(ge=1, le=100)] = 20) -> list[Collection]:
         """The latest collections, newest first."""
         return list(map(Collection.of, journal.collections(limit)))
 
