@@ -21,6 +21,7 @@ from notegate.acceptor.journal import driving
 from notegate.config.web import Web
 from notegate.hosts.web import serve_web
 from notegate.hosts.web.app import PAGE
+from tests.benchmarks.table import Row, print_table, show
 from tests.firmware.hosts.web.client import client, eventually, follow, ok
 from tests.firmware.hosts.web.simulated import simulated
 from tests.kiosk import Kiosk
@@ -131,10 +132,17 @@ def time_requests(device):
         f"The page's {len(files)} files, one after another": lambda: call(*files),
         f"The page's {len(PAGE_DATA)} queries, one after another": lambda: call(*PAGE_DATA),
     }
-    print(f"| With {NOTES:,} notes | Median, ms | Slowest of {REPEATS}, ms |\n|---|---|---|")
-    for name, action in actions.items():
-        times = timed(action)
-        print(f"| {name} | {statistics.median(times):.1f} | {times[-1]:.1f} |")
+    times = {name: timed(action) for name, action in actions.items()}
+    medians = {name: statistics.median(each) for name, each in times.items()}
+    print_table(
+        [f"With {NOTES:,} notes", "Median, ms", f"Slowest of {REPEATS}, ms"],
+        [[name, f"{medians[name]:.1f}", f"{each[-1]:.1f}"] for name, each in times.items()],
+    )
+    *endpoints, page_files, page_data = medians.values()
+    return [
+        Row(f"The slowest endpoint with {NOTES:,} notes, median", max(endpoints), 50),
+        Row("The operator's page and its data, likewise", page_files + page_data, 50),
+    ]
 
 
 def processes(device):
@@ -164,9 +172,11 @@ def measure_footprint(device):
         stream.next()
         rows = {"Idle CPU, enabled, one stream open, % of a core": idle_percent(device)}
     rows["Resident memory, MB"] = [megabytes(one, "Rss:") for one in processes(device)]
-    print("\n| `simulate --serve` | Acceptor | Web | Both |\n|---|---|---|---|")
-    for name, (acceptor, web) in rows.items():
-        print(f"| {name} | {acceptor:.1f} | {web:.1f} | {acceptor + web:.1f} |")
+    rows["Proportional set size, MB"] = [megabytes(one, "Pss:") for one in processes(device)]
+    print_table(
+        ["`simulate --serve`", "Acceptor and simulator", "Web process"],
+        [[name, *(f"{one:.1f}" for one in both)] for name, both in rows.items()],
+    )
 
 
 def time_start(state):
@@ -206,7 +216,6 @@ def flooded(site, api):
 
 
 def time_loop(state):
-    print("\n| The loop answers a command, ms | Median | 99th percentile |\n|---|---|---|")
     with (
         Kiosk(state, real_time=True) as machine,
         serve_web(machine.port, Web(port=0), controls=True) as site,
@@ -219,26 +228,27 @@ def time_loop(state):
             for _ in range(1000):
                 time.sleep(0.005)
                 times += timed(lambda: machine.port.operate(Collect()).result(), 1)
-            print(f"| {name} | {statistics.median(times):.2f} | {sorted(times)[989]:.2f} |")
+            return [name, f"{statistics.median(times):.2f}", f"{sorted(times)[989]:.2f}"]
 
         ok(api.post("/api/enable", json={"lease_s": 300}))
-        measure("No clients")
+        quiet = measure("No clients")
         with flooded(site, api):
-            measure(f"{FLOODERS} flooding clients and {FLOODERS} stalled streams")
+            loud = measure(f"{FLOODERS} flooding clients and {FLOODERS} stalled streams")
+    print_table(["The loop answers a command, ms", "Median", "99th percentile"], [quiet, loud])
 
 
-def main():
+def rows():
     with tempfile.TemporaryDirectory() as folder:
         state = Path(folder, "million")
         fill(state)
         with simulated(state) as device:
             take_note(device)
-            time_requests(device)
+            requests = time_requests(device)
             measure_footprint(device)
         start = statistics.median(time_start(state) for _ in range(5))
-        print(f"\nFrom the command to accepting notes over HTTP, median of 5: {start:.2f} s")
         time_loop(Path(folder, "flood"))
+    return [*requests, Row("`simulate --serve` to accepting over HTTP, median of 5", start, 2, "s")]
 
 
 if __name__ == "__main__":
-    main()
+    show(rows())
