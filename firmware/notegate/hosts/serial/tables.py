@@ -98,7 +98,7 @@ def pulse_counts(denominations: Iterable[Denomination], worth: Decimal) -> dict[
     """How many pulses, each worth `worth`, stand for each value."""
     ordered = sorted(denominations)
     _one_currency("pulse", ordered)
-    each_worth = f"pulses worth {format_amount(worth)} each"
+    each_worth = f"pulses when pulse.worth is {format_amount(worth)}"
     for each in ordered:
         if each.value > worth * MOST_PULSES:
             raise _cannot("pulse", each, f"it would take over {MOST_PULSES} {each_worth}")

@@ -168,6 +168,16 @@ def test_essp_repeats_a_credit_until_event_ack_and_ignores_a_recorded_frame(kios
     assert host.write(recorded) == []
 
 
+def test_essp_a_plain_poll_never_gets_a_credit_that_waits_for_event_ack(kiosk):
+    host = started(EncryptingHost, kiosk)
+    host.agree_key()
+    host.POLL = "56"
+    host.offer()
+    host.poll_until("credit")
+    assert [host.ask("07"), host.ask("07")] == ["F0 EB", "F0"]
+    assert host.record().delivery is Delivery.UNKNOWN
+
+
 def test_ssp_after_a_power_cut(kiosk):
     host = started(SspHost, kiosk)
     cut_while_stacking(host)

@@ -247,7 +247,8 @@ def test_a_credit_in_doubt_is_flagged_and_never_sent_again(host, upset):
     host.stack_unheard()
     host.reply_was_lost()
     if upset == "silence":
-        host.kiosk.run(15)
+        host.device.teller.heard_at -= 1  # The loop is late: its lease ends after the host's time.
+        host.kiosk.run(host.device.HOST_TIMEOUT_S + 1)
         assert host.kiosk.port.status.hindrance is Hindrance.HOST_SILENT
         host.poll_for(1)
     if upset == "power cut":
