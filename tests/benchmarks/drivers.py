@@ -18,7 +18,7 @@ HAPPENINGS = ["dropped", "corrupted", "device restarts", "host restarts"]
 
 def run(name):
     folder = Path(tempfile.mkdtemp(prefix=f"notegate-{name}-"))
-    print(f"{name}: the journal and the logs are in {folder}", file=sys.stderr)
+    sys.stderr.write(f"{name}: the journal and the logs are in {folder}\n")
     return soak(name, folder, notes=100, cuts=CUTS, one_in=60)
 
 

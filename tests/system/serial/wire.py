@@ -20,6 +20,7 @@ class Wire:
         self._host, self._hosts_end = os.openpty()
         self._device = None
         self._stop = threading.Event()
+        self._log = device_link.with_name("wire.log").open("w", buffering=1)
         self.host_port = os.ttyname(self._hosts_end)
         tty.setraw(self._hosts_end)
         self._fresh = termios.tcgetattr(self._hosts_end)
@@ -37,6 +38,7 @@ class Wire:
     def close(self):
         self._stop.set()
         self._thread.join()
+        self._log.close()
         for descriptor in (self._host, self._hosts_end, self._device):
             if descriptor is not None:
                 os.close(descriptor)
@@ -58,16 +60,19 @@ class Wire:
             raise OSError("the device has gone")
         if self.cut or self._device is None:
             return
+        print("H>" if source == self._host else "D>", data.hex(" "), file=self._log)
         if source == self._host:
             os.write(self._device, data)
             return
         time.sleep(len(data) / 960)  # as at 9600 baud
         luck = self._random.randrange(self._one_in)
         if luck == 0:
+            print("   dropped", file=self._log)
             self.faults["dropped"] += 1
             return
         if luck == 1:
             data = bytearray(data)
             data[self._random.randrange(len(data))] ^= 1 << self._random.randrange(8)
+            print("as", data.hex(" "), file=self._log)
         os.write(self._host, data)
         self.faults["corrupted"] += luck == 1

@@ -9,7 +9,7 @@ from notegate.config.serial import Serial
 from notegate.hosts.serial.codes import FAULTS, reason_codes
 from notegate.hosts.serial.device import FIRMWARE, MODEL, Device
 from notegate.hosts.serial.essp import ENCRYPTED, Cipher, KeyExchange
-from notegate.hosts.serial.framing import SspDecoder, SspFrame
+from notegate.hosts.serial.framing import SSP_START, SspDecoder, SspFrame
 from notegate.hosts.serial.story import Report, Step
 from notegate.hosts.serial.tables import SspTable
 from notegate.money import Denomination
@@ -22,6 +22,7 @@ SYNC = b"\x11"
 STACKED, DISABLED, ALL_INHIBITED = b"\xeb", b"\xe8", b"\xb5"
 VERSIONS = range(4, 9)
 LONG_VALUES_VERSION = 6
+PADDING_TRIES = 12
 
 _NEED_ENCRYPTION = (0x56, 0x57)
 _EVENTS = {
@@ -122,8 +123,13 @@ class Ssp(Device):
         return self._reply
 
     def _store(self, request: SspFrame, payload: bytes) -> None:
-        data = self._reply_cipher.seal(payload) if self._reply_cipher else payload
-        self._reply = SspFrame(request.address, request.flag, data).encode()
+        # After noise, one driver can misread a stuffed frame however often it is repeated. Other
+        # random padding nearly always gives a frame that needs no stuffing.
+        for _ in range(PADDING_TRIES if self._reply_cipher else 1):
+            data = self._reply_cipher.seal(payload) if self._reply_cipher else payload
+            self._reply = SspFrame(request.address, request.flag, data).encode()
+            if self._reply.count(SSP_START) == 1:
+                break
 
     def _execute(self, command: bytes, encrypted: bool) -> bytes:
         code, arguments = command[0], command[1:]

@@ -178,6 +178,14 @@ def test_essp_a_plain_poll_never_gets_a_credit_that_waits_for_event_ack(kiosk):
     assert host.record().delivery is Delivery.UNKNOWN
 
 
+def test_essp_poll_replies_need_no_stuffing(kiosk):
+    host = started(EncryptingHost, kiosk)
+    host.agree_key()
+    for _ in range(200):
+        assert host.ask("07") == "F0"
+        assert host.write(host.frame)[0].count(0x7F) == 1
+
+
 def test_ssp_after_a_power_cut(kiosk):
     host = started(SspHost, kiosk)
     cut_while_stacking(host)
