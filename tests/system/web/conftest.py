@@ -1,6 +1,5 @@
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -20,7 +19,7 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, request):
+def page(browser):
     """Any script error or breach of the content policy fails the test."""
     context = browser.new_context(viewport={"width": 1280, "height": 860})
     context.set_default_timeout(1000 * PATIENCE_S)
@@ -28,8 +27,6 @@ def page(browser, request):
     page.on("pageerror", problems.append)
     page.on("console", lambda line: "Content Security" in line.text and problems.append(line.text))
     yield page
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=Path(folder, f"{request.node.name}.png"))
     context.close()
     assert problems == []
 

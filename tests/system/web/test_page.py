@@ -34,7 +34,7 @@ def test_a_note_moves_through_and_is_collected(page, device):
         window.places = new Set();
         new MutationObserver((changes) => changes.forEach(({target}) => {
             if (target.matches(".paper")) places.add(target.style.transform);
-        })).observe(document.querySelector("#machine"), {subtree: true, attributeFilter: ["style"]});
+        })).observe(document.body, {subtree: true, attributeFilter: ["style"]});
     }""")
     press(page, "XTS 20")
     page.get_by_label("Insert a fake").select_option("joined halves")

@@ -15,6 +15,7 @@ from notegate.acceptor.database import JournalError
 from notegate.acceptor.records import Counts, amounts
 from notegate.acceptor.terms import Fault, State
 from notegate.hosts.web.device import Device
+from notegate.hosts.web.problems import JSON_REFUSALS
 from notegate.money import format_amount
 
 RECENT_NOTES = 200
@@ -26,7 +27,7 @@ Rows = Iterable[tuple[Sequence[str], float]]
 def metrics_routes(device: Device) -> APIRouter:
     routes = APIRouter(tags=["watch"])
 
-    @routes.get("/metrics", response_class=PlainTextResponse)
+    @routes.get("/metrics", response_class=PlainTextResponse, responses=JSON_REFUSALS)
     async def metrics() -> Response:
         """Prometheus's text format."""
         return Response(generate_latest(_Metrics(device)), media_type=CONTENT_TYPE_PLAIN_0_0_4)

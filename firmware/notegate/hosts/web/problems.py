@@ -70,3 +70,12 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
     503: {"model": Error, "description": "The device cannot answer now. Repeat the request."},
 }
 """For the OpenAPI document."""
+
+JSON_REFUSALS: dict[int | str, dict[str, Any]] = {
+    status: {
+        "description": refusal["description"],
+        "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}},
+    }
+    for status, refusal in REFUSALS.items()
+}
+"""The same for a route that answers in another media type, which its refusals do not share."""

@@ -1,9 +1,8 @@
 """The API's JSON. These names are a public interface. Amounts are decimal strings."""
 
-from collections.abc import Iterable
 from datetime import UTC, datetime
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Literal, Self, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -47,15 +46,17 @@ class Value(_Input):
     """One value of one currency."""
 
     currency: str = Field(pattern=r"^[A-Za-z]{3}$", examples=["XTS"])
-    value: Amount = Field(pattern=r"^[0-9]{1,24}(\.[0-9]{1,12})?$")
+    value: Amount = Field(pattern=r"^[0-9]{1,24}(\.[0-9]{1,24})?$")
 
     @property
     def denomination(self) -> Denomination:
         return Denomination(self.currency.upper(), Decimal(self.value))
 
-    @classmethod
-    def list_of(cls, notes: Iterable[Denomination]) -> list[Self]:
-        return [cls(currency=n.currency, value=format_amount(n.value)) for n in sorted(notes)]
+
+@lru_cache(maxsize=4)
+def values_of(notes: frozenset[Denomination]) -> list[Value]:
+    """Cached, since a pack may hold hundreds and every stream repeats them."""
+    return [Value(currency=n.currency, value=format_amount(n.value)) for n in sorted(notes)]
 
 
 class Enabling(_Input):
@@ -107,7 +108,7 @@ class Status(BaseModel):
             why=status.hindrance,
             explanation=status.hindrance.explanation if status.hindrance else "Ready for a note.",
             detail=status.detail,
-            enabled=Value.list_of(status.enabled),
+            enabled=values_of(status.enabled),
             faults=[Fault(fault=fault, remedy=fault.explanation) for fault in status.faults],
             needs_service=list(status.needs_service),
             note_id=status.note_id,

@@ -10,7 +10,7 @@ from notegate.acceptor.reader import LARGEST_ID
 from notegate.acceptor.terms import Outcome
 from notegate.hosts.web.control import NoteId
 from notegate.hosts.web.device import Device
-from notegate.hosts.web.problems import Problem, Refused
+from notegate.hosts.web.problems import JSON_REFUSALS, Problem, Refused
 from notegate.hosts.web.schemas import (
     About,
     Collection,
@@ -20,7 +20,7 @@ from notegate.hosts.web.schemas import (
     PastFault,
     Status,
     Totals,
-    Value,
+    values_of,
 )
 from notegate.hosts.web.streams import Stream
 from notegate.recognition.verdict import REGION_COLUMNS, REGION_ROWS
@@ -51,7 +51,7 @@ def watch_routes(device: Device) -> APIRouter:
             role=request.state.role,
             controller=device.setup.controller,
             simulated=device.setup.layout is not None,
-            values=Value.list_of(device.setup.denominations),
+            values=values_of(frozenset(device.setup.denominations)),
             budget_ms=BUDGET_MS,
             region_rows=REGION_ROWS,
             region_columns=REGION_COLUMNS,
@@ -61,7 +61,14 @@ def watch_routes(device: Device) -> APIRouter:
         "/events",
         response_class=Stream,
         status_code=200,
-        responses={200: {"model": Event | Status, "description": "One of these in each `data`."}},
+        responses={
+            200: {
+                "model": Event | Status,
+                "description": "One of these in each `data`.",
+                "content": {Stream.media_type: {"schema": {"type": "object"}}},
+            },
+            **JSON_REFUSALS,
+        },
     )
     async def events(
         after: Position = None,

@@ -6,8 +6,10 @@ from prometheus_client.parser import text_string_to_metric_families
 from notegate.acceptor.commands import Disable, Enable, Hold, Renew, Reply, Return, Stack
 from notegate.acceptor.records import Status
 from notegate.acceptor.terms import EventKind, Fault, Hindrance, Outcome, State
+from notegate.hosts.web.problems import Problem
 from tests.firmware.hosts.web.client import eventually, ok, refusal
 from tests.firmware.hosts.web.desk import FIVE, HALF, THOUSAND, VALUES
+from tests.firmware.hosts.web.simulated import EXAMPLES
 
 
 def xts(value):
@@ -160,3 +162,11 @@ def test_the_status_outlives_a_journal_that_cannot_be_read(own_desk):
     eventually(lambda: ok(own_desk.kiosk.get("/api/status"))["faults"])
     assert refusal(own_desk.kiosk.get("/api/totals")) == (503, "journal_failed")
     assert 'notegate_fault{fault="journal"} 1' in own_desk.kiosk.get("/metrics").text
+
+
+def test_the_manual_names_every_route_refusal_and_event(desk):
+    manual = (EXAMPLES.parent / "integrating.md").read_text()
+    routes = [path.removeprefix("/api/") for path in ok(desk.kiosk.get("/openapi.json"))["paths"]]
+    replies = set(Reply) - {Reply.OK, Reply.OUT_OF_RANGE}
+    for word in (*routes, *Problem, *replies, *EventKind):
+        assert f"{word.replace('note_id', 'id')}`" in manual

@@ -86,7 +86,7 @@ def test_a_bad_photograph_is_refused_in_a_sentence(device):
     ],
 )
 def test_schemathesis_finds_no_server_error(device, tmp_path, token, which):
-    checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
+    checks = "not_a_server_error,content_type_conformance,response_schema_conformance"
     ok(device.kiosk.post("/api/simulator/mend"))
     command = [
         *(BIN / "schemathesis", "run", f"{device.url}/openapi.json", *which),

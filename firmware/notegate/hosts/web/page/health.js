@@ -77,7 +77,7 @@ export function showHealth(newestFirst, totals, { budget_ms: budget }) {
   redraw = () => (plotAcceptance(notes), plotTiming(timed, budget));
   redraw();
   $("#acceptance-summary").textContent = share && `${share} credited`;
-  $("#timing-summary").textContent = median && `median ${median} · ${late || "none"} over`;
+  $("#timing-summary").textContent = median && `median ${median} · ${late || "none"} late`;
 
   const tile = (name, figure, gloss) =>
     html("div", { class: "card" }, html("h2", {}, name), html("p", { class: "figure" }, figure || "–"), html("p", { class: "muted" }, gloss));

@@ -97,6 +97,7 @@ export async function startSimulator(api, about) {
     if (file.size > PHOTOGRAPH_LIMIT_MB << 20) throw new Error(`${file.name} is over ${PHOTOGRAPH_LIMIT_MB} MB: scale it down.`);
     await insert("photograph", file);
   });
+  $("#notes").dataset.empty += " Press a test note above to insert it.";
   $("#kiosk").hidden = !kiosk;
   $("#simulator").hidden = $("#simulated").hidden = false;
 

@@ -37,6 +37,7 @@ export function showStatus(status, about, last) {
   let [name, tone, why] = STATES[status.state];
   why ??= `${status.explanation} ${status.detail}`;
   if (status.value) name += ` · ${worth(status)}`;
+  if (status.state === "faulted" && status.faults.length) name += ` · ${phrase(status.faults[0].fault)}`;
   if (status.state === "returning" && status.reason) why = `${phrase(status.reason)}. ${why}`;
   if (status.state === "idle" && !status.accepting) [name, tone] = ["Not ready", "warn"];
   if (status.why === "not_set_up") [name, tone] = ["Not set up", "warn"];
