@@ -17,6 +17,7 @@ from notegate.simulator.xts import XTS_SIZES, xts_picture
 from notegate_calibration.enrolment.build import Example, enrol, without
 from notegate_calibration.papers.published import AS_PUBLISHED, PublishedSlcrec
 from notegate_calibration.papers.slcrec import sides_of_faces
+from notegate_calibration.papers.training import remarks
 
 VALUES = list(XTS_SIZES)[:4]
 each_method = pytest.mark.parametrize("method", ["slcrec", "markov"])
@@ -69,6 +70,14 @@ def test_strangers_pass_the_method_alone_and_never_the_verifier(method, notes):
 def test_a_value_can_be_removed_without_the_pictures(method):
     recogniser = Recogniser(without(pack_by(method), VALUES[:1]))
     assert [recogniser.judge(side(value)).denomination for value in VALUES] == [None, *VALUES[1:]]
+
+
+@each_method
+def test_a_method_that_has_not_learnt_its_pictures_says_so(method):
+    pack = pack_by(method)
+    assert remarks(pack) == []
+    blank = replace(pack, arrays={name: array * 0 for name, array in pack.arrays.items()})
+    assert "of the 8 enrolled pictures" in remarks(blank)[0]
 
 
 def test_slcrec_checks_the_size_last():
