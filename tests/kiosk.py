@@ -45,7 +45,7 @@ def paint(scene, _settings):
     """One pixel: the print and length of a note in mid-stage, the light, and the dirt."""
     pixel = np.zeros((1, 1, 4), np.uint8)
     for sheet, pose in scene.sheets:
-        if abs(pose.x_mm) < 15:
+        if abs(pose.x_mm) < 15 and len(sheet.opacity) == 1:
             pixel[0, 0, :2] = sheet.front.picture[0, 0, 0], sheet.size.length_mm
     flaws = scene.flaws
     lit = scene.white * flaws.white_lamp + scene.uv * flaws.uv_lamp
@@ -128,7 +128,6 @@ class Kiosk:
                 world.set(output, False)
         until = self.clock.now() + seconds
         while self.clock.now() < until:
-            self.rig.world.edges.clear()
             self.rig.wait(until - self.clock.now())
         self.rig.world.edges.clear()
 

@@ -53,6 +53,17 @@ class Custody:
             note.phase = Phase.INSIDE
         return self.stacking
 
+    def risk_follower(self) -> bool:
+        """Allow one push, of unknown length, on a good note that has another behind it.
+
+        Only a stuck exit beam would let that push carry the second note through the gate.
+        """
+        first, follower = self.notes
+        if first.reason or follower.phase is Phase.STACKING:
+            return False
+        self.place(follower, Phase.STACKING)
+        return True
+
     def follow_out(self, beams: Beams) -> None:
         """Take in what the beams show of notes on their way back to the customer."""
         if not beams.backwards:
@@ -77,6 +88,8 @@ class Custody:
         note = self.notes.pop(0)
         if note.reason is None:
             self._finish(note, Outcome.CREDITED, owed=self._port.acknowledges)
+            if self.stacking:  # The exit beam works, and saw one note only.
+                self.place(self.notes[0], Phase.AT_INLET)
         else:
             self._finish(note, Outcome.UNCERTAIN)
 

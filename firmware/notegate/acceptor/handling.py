@@ -156,7 +156,7 @@ class Handling:
             self._retries.hasten(self._now)
         if isinstance(stack := self.movement, Stacking):
             stack.watch(beams.sensors, followed=custody.followed)
-            if stack.spent or beams.changed(Input.EXIT):
+            if stack.spent or beams.changed(Input.EXIT) or beams.changed(Input.STAGE):
                 self._note.refuse(Reason.JAMMED, "it was moved by hand")
                 custody.place(self._note, Phase.STACKING)
                 self.movement = None
@@ -176,10 +176,14 @@ class Handling:
         return Trigger.LEFT_IN_PATH
 
     def _resume_stack(self) -> Trigger | None:
-        """Push on a note that is past the flap, unless that could draw another after it."""
+        """Push on a note that is past the flap, unless that could lose another behind it."""
         custody, beams = self._custody, self._beams
-        alone = not custody.followed and not beams.active(Input.INLET)
-        if not (custody.stacking and alone and self._may_stack()):
+        if not (custody.stacking and self._may_stack()):
+            return None
+        if custody.followed:
+            if not (beams.active(Input.EXIT) and custody.risk_follower()):
+                return None
+        elif beams.active(Input.INLET):
             return None
         self._start_stack(resumed=True)
         return Trigger.LEFT_PAST_FLAP

@@ -89,7 +89,7 @@ class Acceptor:
             self._opened = True
             self._books.open()
         self._beams.update(sensors := self._rig.sense())
-        self._requests.take(sensors.at, moving=self._movement() is not None)
+        self._requests.take(sensors.at, working=self._working())
         self._handling.step()
         self._outputs.drive(self._wanted(self._clock.now()))
         self._sight.ask()
@@ -102,6 +102,9 @@ class Acceptor:
 
     def _movement(self) -> Movement | None:
         return None if self._handling.state in AT_REST else self._handling.movement
+
+    def _working(self) -> bool:
+        return bool(self._movement() or self._sight.wanted())
 
     def _wanted(self, now: float) -> set[Output]:
         state, movement = self._handling.state, self._movement()
@@ -117,7 +120,7 @@ class Acceptor:
 
     def _next_turn(self, now: float) -> float:
         movement, pulses = self._movement(), self._requests.pulses
-        if self._requests.waiting and not movement:
+        if self._requests.waiting and not self._working():
             return now
         return min(
             (int(now / BEAT_S) + 1) * BEAT_S,

@@ -29,15 +29,18 @@ class Requests:
         self._chores: deque[tuple[commands.OperatorCommand, Future[Reply]]] = deque()
         self._answers: list[tuple[Future[Reply], Reply]] = []
 
-    def take(self, now: float, *, moving: bool) -> None:
-        """Carry out what has been asked. Writing stops the motor, so the operator waits for it."""
+    def take(self, now: float, *, working: bool) -> None:
+        """Carry out what has been asked.
+
+        Writing stops the motor and the lamps, so the operator waits while they are `working`.
+        """
         self._handling.review()
         for command, future in self._port.take_commands():
             reply = self._carry_out(command, future, now)
             if reply is not None:
                 self._answers.append((future, reply))
             self._handling.review()
-        if self._chores and not moving:
+        if self._chores and not working:
             chore, future = self._chores.popleft()
             self._answers.append((future, self._write(partial(self._operate, chore))))
         if self.pulses and self.pulses.finished(now):

@@ -9,7 +9,7 @@ from notegate.hosts.web.playground import Layout, Paper, Scene
 from notegate.money import Denomination, Size
 from notegate.simulator.mishap import Mishap
 from notegate.simulator.mishaps import Mishaps
-from notegate.simulator.offers import Offer, fakes, worn_test_note
+from notegate.simulator.offers import Offer, fake, fake_names, worn_test_note
 from notegate.simulator.photographs import Photographs
 from notegate.simulator.rig import SimulatedRig
 from notegate.simulator.script import Script
@@ -36,7 +36,7 @@ class SimulatedPlayground:
         self.layout = Layout(
             *(path.rollers_mm, path.stage_mm, path.gate_mm, path.flap_mm, path.exit_mm),
             notes=tuple(_VALUES),
-            fakes=tuple(fakes()),
+            fakes=fake_names(),
             faults={mishap.value: mishap.explanation for mishap in Mishap},
         )
 
@@ -57,8 +57,8 @@ class SimulatedPlayground:
             self._queue.append(Offer("photograph", self._photographs.upload(note)))
         elif note in _VALUES:
             self._queue.append(worn_test_note(_VALUES[note], self._rng))
-        elif note in fakes():
-            self._queue.append(Offer(note, fakes()[note]))
+        elif note in self.layout.fakes:
+            self._queue.append(fake(note))
         else:
             raise NotegateError(f"there is no test note called {note[:40]!r}")
         self._rig.wake()

@@ -115,6 +115,9 @@ def _offers(args: argparse.Namespace, pack: Pack, complaints: Complaints) -> Ite
     return () if args.count is None and args.serve else drawn_notes(args.count, args.seed)
 
 
+_FINAL = {EventKind(outcome) for outcome in Outcome}
+
+
 class Report:
     """Prints what is on disk, between the loop's turns."""
 
@@ -145,7 +148,7 @@ class Report:
                 self.say(f"{'':8}fault: {event.reason}. {Fault(event.reason).explanation}")
             elif event.kind is EventKind.FAULT_CLEARED:
                 self.say(f"{'':8}cleared: {event.reason}")
-            elif event.kind in list(Outcome) and (note := self._journal.note(event.note_id or 0)):
+            elif event.kind in _FINAL and (note := self._journal.note(event.note_id or 0)):
                 line = listing.json_line(note) if self._as_json else listing.text_line(note)
                 print("".join(f"{text}\n" for text in (*self._heading, line)), end="", flush=True)
                 self._heading = []

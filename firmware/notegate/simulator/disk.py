@@ -10,8 +10,8 @@ from notegate.rig import Clock
 
 
 class Disk:
-    trouble: Literal["full", "failing"] | None = None
-    """A full disk takes nothing. A failing one reports an error for what it has in fact kept."""
+    trouble: Literal["full", "failing", "failed"] | None = None
+    """A failing disk reports an error for a write that it has in fact kept, and has then failed."""
 
 
 class SimulatedJournal(Journal):
@@ -22,6 +22,8 @@ class SimulatedJournal(Journal):
     def _commit(self) -> None:
         if self._disk.trouble == "full":
             raise sqlite3.OperationalError("database or disk is full")
-        super()._commit()
-        if self._disk.trouble == "failing":
+        if self._disk.trouble != "failed":
+            super()._commit()
+        if self._disk.trouble:
+            self._disk.trouble = "failed"
             raise sqlite3.OperationalError("disk I/O error")

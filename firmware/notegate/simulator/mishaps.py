@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from notegate.money import Size
 from notegate.rig import Input
@@ -11,6 +11,7 @@ from notegate.simulator.fakes import blank_paper
 from notegate.simulator.mishap import Mishap
 from notegate.simulator.paper import HANGING_MM, Paper, Place
 from notegate.simulator.rig import SimulatedRig
+from notegate.simulator.sheet import Sheet
 from notegate.simulator.world import Troubles, World
 
 _YEAR_S = 365 * 86400
@@ -24,6 +25,11 @@ _STUCK = {
     Mishap.EXIT_BLIND: (Input.EXIT, False),
     Mishap.CASHBOX_REMOVED: (Input.CASHBOX, False),
 }
+
+
+@cache
+def _scrap() -> Sheet:
+    return blank_paper(Size(140.0, 66.0))
 
 
 class Mishaps:
@@ -42,7 +48,7 @@ class Mishaps:
             elif not self._break_part(mishap, world):
                 world.on_insert.append(partial(self._waylay, mishap, world))
             if mishap in (Mishap.JAM_RETURN, Mishap.NOT_COLLECTED) and world.inlet_free:
-                self._rig.insert(blank_paper(Size(140.0, 66.0)), "blank paper")
+                self._rig.insert(_scrap(), "blank paper")
 
     def mend(self) -> None:
         """Put every part right, and free any jam. The paper stays where it is."""
@@ -108,7 +114,8 @@ class Mishaps:
             return lambda: vars(world.troubles).update(changes)
 
         def follow() -> None:
-            world.insert(replace(paper, lead_mm=HANGING_MM, name="second note", traps=[]))
+            name = f"a second note, behind {paper.name}"
+            world.insert(replace(paper, lead_mm=HANGING_MM, name=name, traps=[]))
 
         jam, pull = trouble(forward_jam=True, reverse_jam=True), partial(world.pull, paper)
         in_exit = machine.exit_mm + 40

@@ -31,8 +31,13 @@ class Offer:
 
 
 @cache
-def fakes() -> dict[str, Sheet]:
-    return dict(xts_fakes())
+def fake_names() -> tuple[str, ...]:
+    return tuple(name for name, _ in xts_fakes())
+
+
+def fake(name: str) -> Offer:
+    """Made afresh, since keeping them all would take 30 MB."""
+    return next(Offer(name, sheet) for each, sheet in xts_fakes() if each == name)
 
 
 def worn_test_note(value: Denomination, rng: np.random.Generator) -> Offer:
@@ -43,8 +48,10 @@ def drawn_notes(count: int | None, seed: int) -> Iterator[Offer]:
     """Worn test notes with things to refuse among them. With no `count`, each such thing once."""
     rng = np.random.default_rng(seed)
     values = list(XTS_SIZES)
-    bad = itertools.cycle(fakes().items())
-    for number in range(1, 1 + (len(fakes()) * (_GOOD_PER_FAKE + 1) if count is None else count)):
+    bad = itertools.chain.from_iterable(xts_fakes() for _ in itertools.count())
+    if count is None:
+        count = len(fake_names()) * (_GOOD_PER_FAKE + 1)
+    for number in range(1, count + 1):
         if number % (_GOOD_PER_FAKE + 1):
             yield worn_test_note(values[rng.integers(len(values))], rng)
         else:

@@ -48,7 +48,7 @@ class SimulatedRig:
         self.flaws = flaws or Flaws()
         self.clock = clock or VirtualTime()
         mm_per_count = Feed().mm_per_count * self.flaws.wheel
-        self.world = World(machine or Machine(), mm_per_count, self.clock.now())
+        self.world = World(machine or Machine(), mm_per_count, self.clock.now(), self.wake)
         self.before_sense: Callable[[World], None] = lambda _: None
         self._random = random.Random(seed)
         self._lock, self._wakes = threading.RLock(), Wakes()
@@ -82,10 +82,8 @@ class SimulatedRig:
         while True:
             with self._lock:
                 self.world.advance(self.clock.now())
-                if self.world.edges or self.world.now >= until:
-                    return
-                moment = min(self.world.next_event(), until)
-            if self.clock.sleep_until(moment, self._wakes):
+                now, moment = self.world.now, min(self.world.next_event(), until)
+            if self.clock.sleep_until(moment, self._wakes) or now >= until:
                 return
 
     def wake(self) -> None:
@@ -121,8 +119,6 @@ class SimulatedRig:
             self.world.advance(self.clock.now())
             yield self.world
             self.world.settle()
-            if self.world.edges:
-                self.wake()
 
     def insert(self, sheet: Sheet, name: str = "", worth: str = "") -> Paper:
         """Offer a note at the inlet, as crookedly as people do."""
@@ -137,6 +133,7 @@ class SimulatedRig:
         self._laid = ((sheet, pose or Pose()),) if sheet else ()
 
     def label(self) -> str | None:
-        """The name of the paper that was inserted last, while it is in the path."""
+        """The name of the paper that came last to the inlet, while it is there."""
         with self._lock:
-            return self.world.papers[-1].name or None if self.world.papers else None
+            names = [paper.name for paper in self.world.papers if paper.tail_mm <= 0]
+        return names[-1] or None if names else None

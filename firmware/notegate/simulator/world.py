@@ -45,7 +45,10 @@ class Troubles:
 
 
 class World:
-    def __init__(self, machine: Machine, mm_per_count: float, now: float) -> None:
+    def __init__(
+        self, machine: Machine, mm_per_count: float, now: float, on_edge: Callable[[], None]
+    ) -> None:
+        self._on_edge = on_edge
         self.machine, self.mm_per_count, self.now = machine, mm_per_count, now
         self.on: set[Output] = set()
         self.papers: list[Paper] = []
@@ -167,6 +170,7 @@ class World:
             active = active | {which} if level else active - {which}
         for which in sorted(active ^ self.active):
             self.edges.append(Edge(which, which in active, self.now, self.counts))
+            self._on_edge()
         self.active = active
 
     def _motion(self) -> tuple[float, float, list[Paper]]:
