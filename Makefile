@@ -46,9 +46,23 @@ $(DRIVERS)/node_modules/installed: $(DRIVERS)/package-lock.json
 test-drivers: drivers
 	$(BIN)/pytest --numprocesses 3 tests/system/serial
 
-# The operator's page and the browser kiosk. SCREENSHOTS=DIR keeps each test's last screen.
+# The operator's page and the browser kiosk. CHROMIUM names another browser binary.
 .PHONY: test-browser
 test-browser: .venv/installed
 	command -v "$${CHROMIUM:-chromium}" || { apt-get update && apt-get install --yes --no-install-recommends chromium fonts-dejavu-core; }
 	$(BIN)/pip install --quiet --editable '.[browser]'
 	$(BIN)/pytest tests/system/web
+
+# The drivers, the kernels, the unit and the installer on the real software beneath them.
+# These need root on Debian, and keep their downloads in /var/cache/notegate-system-tests.
+SYSTEM := $(BIN)/pytest --capture=no --tb=line --durations=0 --durations-min=5
+.PHONY: test-system test-system-quick test-system-arm
+
+test-system: .venv/installed
+	$(SYSTEM) tests/system/pi
+
+test-system-quick: .venv/installed
+	$(SYSTEM) tests/system/pi -k 'not (quick_tests or recognition or the_unit and bookworm)'
+
+test-system-arm: .venv/installed
+	$(SYSTEM) tests/system/pi/test_arm.py

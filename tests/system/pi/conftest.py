@@ -1,4 +1,3 @@
-import functools
 import shutil
 import tempfile
 from pathlib import Path
@@ -6,20 +5,23 @@ from pathlib import Path
 import pytest
 
 from tests.system.pi.installed import install_notegate
-from tests.system.pi.roots import CACHE, update_apt
+from tests.system.pi.roots import CACHE, run, update_apt
 
 
 @pytest.fixture(scope="session")
 def scratch():
-    """A folder for whole roots. /tmp will not do, as it may forbid device files."""
+    """Memory for whole roots, about 2 GB at a time. On a disk, removing one takes a minute."""
     update_apt()
     CACHE.mkdir(parents=True, exist_ok=True)
     folder = Path(tempfile.mkdtemp(dir=CACHE, prefix="run-"))
+    run("mount", "--types=tmpfs", "--options=size=4g", "tmpfs", folder)
     yield folder
-    shutil.rmtree(folder)
+    run("umount", "--lazy", folder)
+    folder.rmdir()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def installed(scratch):
-    """`installed(suite)` is that system with Notegate on it. The parts share it."""
-    return functools.cache(lambda suite: install_notegate(suite, scratch / suite))
+    """`installed(suite)` makes that system, and runs the installer in it."""
+    yield lambda suite: install_notegate(suite, scratch / "root")
+    shutil.rmtree(scratch / "root", ignore_errors=True)

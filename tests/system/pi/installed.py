@@ -31,6 +31,8 @@ FROM_PYPI = {
 }
 CONFIG_TXT = "camera_auto_detect=1\n[cm5]\ndtoverlay=dwc2,dr_mode=host"
 BIN = "/opt/notegate/current/bin"
+PYTHON = "/opt/checks/bin/python"
+PYTEST = f"{PYTHON} -m pytest -q -p no:cacheprovider --tb=short"
 INSTALLER = "/src/systemd/install.sh"
 
 # The mounts belong to a namespace of their own, and go with it.
@@ -48,6 +50,16 @@ BOOT = """
 mount -t tmpfs tmpfs /run
 mount -t cgroup2 cgroup2 /sys/fs/cgroup
 exec systemd-nspawn --quiet --register=no --keep-unit --private-network --console=pipe --boot "$@"
+"""
+CHECK = """\
+[Unit]
+SuccessAction=poweroff
+FailureAction=poweroff
+[Service]
+{}
+WorkingDirectory=/src
+StandardOutput=truncate:/check.log
+ExecStart={}
 """
 # These would change the kernel's own settings, which the container shares.
 MASKED = ["systemd-sysctl", "systemd-binfmt", "systemd-modules-load"]
@@ -70,8 +82,9 @@ class Root:
         alone = [*ALONE, "sh", "-ec", ENTER, "sh"]
         return run(*alone, self.path, CACHE / "pip", *command, env=kept, check=check)
 
-    def boot(self, unit):
-        """Boot the root's own systemd, with no network, until `unit` shuts it down."""
+    def boot(self, command, settings=""):
+        """Boot the root's own systemd, with no network, for one command. Gives what it printed."""
+        self.write("/etc/systemd/system/check.service", CHECK.format(settings, command))
         install("systemd-container")
         mounts = run("findmnt", "--noheadings", "--types=cgroup2", "--output=TARGET", check=False)
         require(mounts, "control groups, version 2")
@@ -79,17 +92,23 @@ class Root:
         group = Path(f"{mounts.split()[0]}{own}/notegate-test-{os.getpid()}")
         group.mkdir()
         join = ["sh", "-ec", 'echo $$ >"$0/cgroup.procs"; exec "$@"', group]
-        words = [f"systemd.wants={unit}", *(f"systemd.mask={name}.service" for name in MASKED)]
+        words = [
+            "systemd.wants=check.service",
+            *(f"systemd.mask={name}.service" for name in MASKED),
+        ]
         alone = [*ALONE, "--cgroup", "--net", "--mount-proc", "sh", "-ec", BOOT, "sh"]
         try:
-            return run(*join, *alone, "--directory", self.path, "--", *words, check=False)
+            run(*join, *alone, "--directory", self.path, "--", *words)
         finally:
             run("find", group, "-depth", "-type", "d", "-delete")
+        return (self / "/check.log").read_text()
 
     def add_test_tools(self):
+        """Make `PYTHON`: a copy of what was installed, with pytest and its like added."""
+        self.run("cp", "-a", f"{BIN}/..", "/opt/checks")
         tools = project()["optional-dependencies"]["dev"]
         wanted = [name for name in tools if not NOT_FOR_TESTS.match(name)]
-        self.run(f"{BIN}/pip", "install", "--quiet", "--no-compile", *wanted)
+        self.run(PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", *wanted)
 
     def write(self, inside, text):
         (self / inside).parent.mkdir(parents=True, exist_ok=True)
@@ -99,10 +118,7 @@ class Root:
 def install_notegate(suite, folder):
     require(os.uname().machine in ("x86_64", "aarch64"), "a 64-bit processor")
     run("cp", "-a", debian(suite, PACKAGES[suite]), folder)
-    require(
-        "ok" in run("unshare", "--mount", "--pid", "--fork", "echo", "ok", check=False),
-        "namespaces",
-    )
+    require(run(*ALONE, "echo", "ok", check=False) == "ok\n", "namespaces")
     root = Root(folder)
     for cache in (CACHE / "pip", root / "/root/.cache"):
         cache.mkdir(exist_ok=True)

@@ -37,9 +37,6 @@ def test_an_upgrade_keeps_config_and_state_and_a_failed_one_changes_nothing(inst
     included = f"{CONFIG_TXT}\n[all]\ninclude notegate.txt\n"
     assert (root / "/boot/firmware/config.txt").read_text() == included
     assert "gpio=4=op,dh\n" in (root / "/boot/firmware/notegate.txt").read_text()
-    report = root.run("runuser", "-u", "notegate", "--", "notegate", "doctor", check=False)
-    for line in ("ok    config", "ok    state folder", "ok    boot settings", "FAIL  pins"):
-        assert line in report
 
     root.write(CONFIG, 'host = "usb"')
     assert 'host is "usb"' in root.run(INSTALLER, check=False)

@@ -13,10 +13,18 @@ from notegate.config.hardware import Cameras
 from notegate.hardware import stream
 from notegate.hardware.camera import PiCamera
 from notegate.rig import CameraError, CameraSettings
-from tests.firmware.hardware.board import eventually
+from tests.firmware.contract import CameraContract, drivers_on
+from tests.firmware.hardware.board import eventually, stand_in_board
 from tests.system.pi.inside.virtual_camera import VirtualCamera
 
 RED, BLUE = 0, 2
+
+
+class TestContract(CameraContract):
+    @pytest.fixture
+    def bench(self, tmp_path):
+        with stand_in_board(tmp_path, ["lgpio", "evdev"]) as board, drivers_on(board) as bench:
+            yield bench
 
 
 def opened(number=0, **keys):
