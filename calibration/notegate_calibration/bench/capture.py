@@ -60,6 +60,8 @@ def parse_values(text: str) -> list[Denomination]:
         elif word := word.strip(","):
             if not currency:
                 raise NotegateError("start with the currency's code, as in LKR 20 50 100")
+            if "," in word and not word.endswith(",000"):
+                raise NotegateError(f"{word[:40]!r} is ambiguous: put spaces between values")
             values.append(parse_denomination(currency, word))
     if not 0 < len(values) <= MOST_VALUES:
         raise NotegateError(f"name a currency and 1 to {MOST_VALUES} values, as in LKR 20 50 100")

@@ -2,6 +2,7 @@
 
 from notegate.recognition.references import findings
 from notegate.recognition.stage import StageReader
+from notegate_calibration.bench.dialogue import StepFailed
 from notegate_calibration.bench.light import check_flatness
 from notegate_calibration.bench.pieces import Flat
 from notegate_calibration.bench.station import Station, named, rgb_of
@@ -15,17 +16,16 @@ def check(station: Station, *, card: bool = False) -> None:
     dialogue, cameras = station.dialogue, station.calibration.cameras
     dialogue.tell(f"Comparing with the calibration of {station.calibration.measured['light']}.")
     station.lay(None)
-    lamps = []
     for number, (camera, white, uv) in enumerate(zip(cameras, *station.frames(), strict=True)):
         reader = StageReader(camera)
-        lamps.append(reader.take(white, uv))
+        lamps = reader.take(white, uv)
         dialogue.section.pictures[named("The empty stage", number)] = rgb_of(white)
-        for finding in findings(lamps[-1], reader.wear()):
+        for finding in findings(lamps, reader.wear()):
             dialogue.check(named(finding.name, number), *finding[1:])
     if card:
-        dialogue.conclude()
         station.lay(Flat.WHITE_CARD)
         for number, camera in enumerate(cameras):
             check_flatness(station, number, camera.geometry, camera.light.flat, DRIFTED_FLAT_WITHIN)
         station.lay(None)
-    dialogue.conclude()
+    if failed := dialogue.failed:
+        raise StepFailed(f"the rig needs service: {failed}")

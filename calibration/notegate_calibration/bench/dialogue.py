@@ -96,12 +96,16 @@ class Dialogue:
 
     def conclude(self) -> None:
         """Raise `StepFailed` unless every check of this step has passed."""
-        if not all(finding.well for finding in self.section.findings):
+        if self.failed:
             raise self._failure()
 
+    @property
+    def failed(self) -> str:
+        """The names of this step's failed checks."""
+        return ", ".join(one.name for one in self.section.findings if not one.well)
+
     def _failure(self) -> StepFailed:
-        names = dict.fromkeys(one.name for one in self.section.findings if not one.well)
-        return StepFailed(f"{self.section.title} failed ({', '.join(names)}) and changed nothing")
+        return StepFailed(f"{self.section.title} failed ({self.failed}) and changed nothing")
 
     def agree_to_save(self, what: str) -> None:
         self.conclude()

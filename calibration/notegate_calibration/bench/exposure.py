@@ -7,7 +7,7 @@ import numpy as np
 
 from notegate.config.calibration import CARD_LEVEL, GAMMA
 from notegate.rig import CameraSettings, Output
-from notegate_calibration.bench.station import Station, named
+from notegate_calibration.bench.station import Station, named, rgb_of
 from notegate_kernels.jit import F32, U8
 
 SHORTEST_US, LONGEST_US = 100, 8000
@@ -24,11 +24,13 @@ def expose(
     """Settings at which `white_of` a white frame is `CARD_LEVEL` in red, green and blue."""
     for _ in range(_TRIALS):
         settings = station.rig.cameras[camera].apply(used := settings)
-        levels = white_of(station.frame(camera, Output.WHITE_LAMP))
+        levels = white_of(frame := station.frame(camera, Output.WHITE_LAMP))
         if settled := bool(abs(levels - CARD_LEVEL).max() < _CLOSE_ENOUGH):
             break
         settings = _corrected(settings, levels)
-    if not settled and levels.min() > CARD_LEVEL:
+    if not settled:
+        station.dialogue.section.pictures[named("What the camera sees", camera)] = rgb_of(frame)
+    if levels.min() > CARD_LEVEL:
         remedy = "It is too bright: dim the white lamp, and keep it out of the glass's reflection."
     else:
         remedy = (

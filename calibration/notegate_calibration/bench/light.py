@@ -32,7 +32,7 @@ from notegate.rig import CameraSettings, Output
 from notegate_calibration.bench.exposure import expose
 from notegate_calibration.bench.patches import find_patches
 from notegate_calibration.bench.pieces import Flat
-from notegate_calibration.bench.station import Station, named
+from notegate_calibration.bench.station import Station, named, rgb_of
 from notegate_kernels.jit import F32, U8
 
 MOST_FALL_OFF = 0.6
@@ -68,6 +68,7 @@ def light(station: Station) -> None:
     cameras = []
     for number, (camera, card, glow) in enumerate(zip(before, cards, glows, strict=True)):
         white, uv = (station.frame(number, lamp) for lamp in (Output.WHITE_LAMP, Output.UV_LAMP))
+        station.dialogue.section.pictures[named("Empty, under ultraviolet", number)] = rgb_of(uv)
         bed = _bed(station, number, camera.geometry, white)
         patches = find_patches(station.dialogue, number, camera.geometry, white, uv)
         red, green, blue = card.flat

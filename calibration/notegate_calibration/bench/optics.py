@@ -75,7 +75,8 @@ def _measure(
         f"{len(places)} of {target.CORNERS} corners found",
         len(places) >= _FEWEST_CORNERS * target.CORNERS,
         "Lay the target flat with its print towards the camera, all of it in view. "
-        "Clean the glass, and move any lamp that glares in it.",
+        "Clean the glass, and move any lamp that glares in it. If the picture is blurred, focus a "
+        "manual lens by hand or move the camera back.",
     )
     places = places * print_scale
     try:

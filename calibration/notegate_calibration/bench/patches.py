@@ -36,7 +36,7 @@ def find_patches(
         f"Stick both, {PATCH_LENGTH_MM:g} x {PATCH_WIDTH_MM:g} mm, lengthwise beside the stage and "
         "clear of it, wholly in the camera's view. Black out anything else that is light.",
     )
-    patches = [_read(geometry, centre, white, uv) for centre in centres]
+    patches = [read_patch(geometry, centre, white, uv) for centre in centres]
     plain, glowing = sorted(patches, key=lambda patch: patch.under_uv[2])
     low, high = LEVELS
     dialogue.require(
@@ -72,7 +72,7 @@ def _centres(geometry: Geometry, white: U8) -> list[Points]:
     return centres
 
 
-def _read(geometry: Geometry, centre: Points, white: U8, uv: U8) -> Patch:
+def read_patch(geometry: Geometry, centre: Points, white: U8, uv: U8) -> Patch:
     middle = indices_of(geometry, centre + PATCH_MIDDLE)[None]
     lit, glowing = (
         tuple(levels_at(words_of(geometry, frame), middle)[0].tolist()) for frame in (white, uv)

@@ -1,8 +1,11 @@
 """What the wizard measured, as one HTML page that needs no other file."""
 
+import os
+import tempfile
 from base64 import b64encode
 from collections.abc import Iterable
 from html import escape
+from pathlib import Path
 
 import cv2
 
@@ -39,6 +42,14 @@ def report(sections: Iterable[Section], summary: str) -> bytes:
         "</html>\n",
     ]
     return "\n".join(parts).encode(errors="replace")
+
+
+def temporary_report(section: Section, error: Exception) -> Path:
+    """One failed step's page, outside the state folder, for any user to read."""
+    with tempfile.NamedTemporaryFile(prefix="notegate-", suffix=".html", delete=False) as file:
+        file.write(report([section], f"{error}."))
+        os.fchmod(file.fileno(), 0o644)
+    return Path(file.name)
 
 
 def _section(section: Section) -> str:

@@ -28,7 +28,7 @@ def find_corners(grey: U8) -> tuple[Points, Points]:
     """The corners that show: in millimetres from the target's centre, and in pixels."""
     board = _board()
     pixels, names, _, _ = cv2.aruco.CharucoDetector(board).detectBoard(grey)
-    if names is None:
+    if names is None or not len(names):
         return np.empty((0, 2)), np.empty((0, 2))
     # OpenCV's versions disagree by half a pixel on where the detector's corners lie.
     stop = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 40, 0.005)

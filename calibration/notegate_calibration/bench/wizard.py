@@ -53,8 +53,11 @@ def wizard(station: Station, files: Files, values: str) -> Pack:
         _persisting(station, partial(check, station))
         pack = _enrol(station, files)
         _persisting(station, partial(trial, station, pack, captured))
-        dialogue.agree_to_save(f"the pack as {files.pack}")
-        if files.pack.exists():
+        replacing = files.pack.exists()
+        dialogue.agree_to_save(
+            f"the pack as {files.pack}" + ", in place of the one there" * replacing
+        )
+        if replacing:
             write_atomically(backup_of(files.pack), files.pack.read_bytes())
         pack.save(files.pack)
         outcome = "Every step passed."

@@ -12,7 +12,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_rig_options(parser)
     parser.add_argument("--card", action="store_true", help="check the flat field too")
     parser.add_argument(
-        "--neglected", action="store_true", help="with --simulate: the rig after long neglect"
+        "--neglected",
+        action="store_true",
+        default=None,
+        help="with --simulate: the rig after long neglect",
     )
 
 

@@ -6,11 +6,13 @@ import argparse
 import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from notegate.config import DEFAULT_PATH, Config, load_config
 from notegate.errors import NotegateError
+from notegate.money import format_amount
 
 if TYPE_CHECKING:
     from notegate.rig import Clock, Rig
@@ -31,7 +33,7 @@ def add_rig_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--state", type=Path, metavar="DIR", help=f"for its files (default: {SIMULATED_STATE})"
     )
-    parser.set_defaults(notes=None, neglected=False)
+    parser.set_defaults(notes=None, neglected=None)
 
 
 def add_capture_options(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +57,7 @@ def config_of(args: argparse.Namespace) -> Config:
 
     if not args.simulate:
         for name in ("seed", "state", "notes", "neglected"):
-            if getattr(args, name) not in (None, False):
+            if getattr(args, name) is not None:
                 raise NotegateError(f"--{name} is for the simulated rig: add --simulate")
         return load_config(args.config or DEFAULT_PATH)
     if (args.seed or 0) < 0:
@@ -77,19 +79,31 @@ def pack_file(config: Config) -> Path:
 
 
 def default_values(args: argparse.Namespace) -> str:
-    if args.values or not args.simulate:
-        if args.yes and not args.values:
+    if args.values:
+        from notegate_calibration.bench.capture import parse_values
+
+        parse_values(text := " ".join(args.values))  # A slip shows now, and not three steps on.
+        return text
+    if not args.simulate:
+        if args.yes:
             raise NotegateError("--yes needs the notes to be named, as in --values LKR 20 50 100")
-        return " ".join(args.values or ())
+        return ""
     from notegate_calibration.bench.simulated import wallet_of
 
-    return " ".join(map(str, wallet_of(args.notes)))
+    by_currency = groupby(wallet_of(args.notes), lambda note: note.currency)
+    return " ".join(
+        " ".join([code, *(format_amount(note.value) for note in own)]) for code, own in by_currency
+    )
 
 
 @contextmanager
-def opened(args: argparse.Namespace, config: Config) -> Iterator[Station]:
-    """The rig, ready for a step. However the step ends, every output is off afterwards."""
-    from notegate_calibration.bench.dialogue import Dialogue
+def opened(args: argparse.Namespace, config: Config, *, reports: bool = False) -> Iterator[Station]:
+    """The rig, ready for a step. However the step ends, every output is off afterwards.
+
+    Unless the command writes its own `reports`, a failure's pictures go to a temporary page.
+    """
+    from notegate_calibration.bench.dialogue import Dialogue, StepFailed
+    from notegate_calibration.bench.report import temporary_report
     from notegate_calibration.bench.station import Station, starting_point
 
     path, cameras = config.calibration_path, len(config.camera.numbers)
@@ -111,6 +125,10 @@ def opened(args: argparse.Namespace, config: Config) -> Iterator[Station]:
             dialogue.tell("This rig is simulated, and so are the hands that do what is asked.")
         try:
             yield Station(rig, clock, config.machine, hands, dialogue, path, calibration)
+        except StepFailed as error:
+            if dialogue.failed and dialogue.section.pictures and not reports:
+                dialogue.tell(f"What the camera saw: {temporary_report(dialogue.section, error)}")
+            raise
         except KeyboardInterrupt:
             dialogue.tell("")
             dialogue.tell("Interrupted: this step changed nothing. Check that the path is empty.")

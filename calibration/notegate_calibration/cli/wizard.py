@@ -19,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
     from notegate_calibration.bench.wizard import Files, wizard
 
     pictures, pack = options.pictures_folder(args, config), options.pack_file(config)
-    with options.opened(args, config) as station:
+    with options.opened(args, config, reports=True) as station:
         wizard(station, Files(state / "sheet.pdf", pictures, pack, state / "report.html"), values)
     if pack != config.pack_path:
         print(f'The config has pack = "{config.pack}". To use your own, set pack = "{pack.name}".')
