@@ -12,6 +12,8 @@ TILE_ROWS, TILE_COLUMNS = ROWS // TILE, COLUMNS // TILE
 EDGES, COLOURS = 0, 3
 """Where each kind's three sums start in the table: note x reference, note², reference²."""
 
+RIM = 2
+"""Cells at the border are left out: every note has an outline, and a loose crop shows the table."""
 QUIET = 0.25
 """Share of an average area's energy at which a region's own evidence counts half. A region with
 no print on it takes the whole note's correlation."""
@@ -23,7 +25,7 @@ def _add_tiles(note: I8, reference: I8, seen: U8, depth: int, lines: F32, table:
     a, b = note.reshape(ROWS, -1), reference.reshape(ROWS, -1)
     for tile_row in range(TILE_ROWS):
         lines[:] = 0
-        for row in range(tile_row * TILE, (tile_row + 1) * TILE):
+        for row in range(max(tile_row * TILE, RIM), min((tile_row + 1) * TILE, ROWS - RIM)):
             for c in range(COLUMNS):
                 both = mine = theirs = np.int32(0)
                 for k in range(depth):
@@ -35,6 +37,8 @@ def _add_tiles(note: I8, reference: I8, seen: U8, depth: int, lines: F32, table:
                 lines[1, c] += weight * np.float32(mine)
                 lines[2, c] += weight * np.float32(theirs)
         for kind in range(3):
+            for c in range(RIM):
+                lines[kind, c] = lines[kind, COLUMNS - 1 - c] = 0
             along = np.float32(0)
             for column in range(TILE_COLUMNS):
                 for c in range(TILE):
@@ -100,7 +104,7 @@ class Comparer:
     def compare(
         self, edges: I8, their_edges: I8, colours: I8, their_colours: I8, seen: U8
     ) -> tuple[float, float, float, float]:
-        """Over the `seen` cells: the correlation of the edges and of the colours; the worse
+        """Over the `seen` cells inside the rim: the correlation of the edges and of the colours; the worse
         half's agreement over the better half's; the share seen."""
         if not (
             edges.shape == their_edges.shape == EDGES_SHAPE

@@ -21,7 +21,7 @@ from notegate.recognition.view import View
 from notegate.sizes import sizes_in
 from notegate_calibration.enrolment import network, review
 from notegate_calibration.enrolment.faces import find_faces
-from notegate_calibration.enrolment.rivals import find_rivals, threshold
+from notegate_calibration.enrolment.rivals import threshold, with_rivals
 
 
 @dataclass(frozen=True)
@@ -127,8 +127,7 @@ def _faces(examples: list[Example], method: Method) -> Iterator[tuple[Face, list
 
 
 def _with_rivals(faces: Sequence[Face]) -> list[Face]:
-    found = _progress("comparing", find_rivals(faces), len(faces))
-    return [replace(face, rivals=rivals) for rivals, face in zip(found, faces, strict=True)]
+    return list(_progress("comparing", with_rivals(faces), len(faces)))
 
 
 def _finish(faces: Sequence[Face], sizes: Mapping[Denomination, Size], method: Method) -> Pack:

@@ -61,7 +61,6 @@ def run(args: argparse.Namespace) -> int:
                 raise NotegateError(f"{path}: there is no note to explain")
             # Of two sides, show the one that was refused, if one was.
             view = min(views, key=lambda side: recogniser.judge(side).accepted)
-            recogniser.judge(view)
             write_atomically(args.explain, explain(recogniser, view, verdict))
     return complaints.status
 

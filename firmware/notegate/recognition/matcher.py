@@ -87,7 +87,7 @@ class Matcher:
 
     def load_features(self, features: Features) -> None:
         """Take an enrolled face as the note, to compare faces with each other."""
-        self.note = features.copy()
+        self.note.edges[:], self.note.colours[:] = features.edges, features.colours
         self._aligner.load(self.note.edges)
         self._has_pixels = False
 

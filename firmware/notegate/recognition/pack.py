@@ -6,7 +6,7 @@ The file is a zip of ``manifest.json`` and NumPy ``.npy`` arrays. It holds no pi
 import io
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
@@ -23,7 +23,7 @@ from notegate.money import Denomination, Size, format_amount
 from notegate.recognition.features import Features
 from notegate_kernels.colours import COLOURS_SHAPE
 from notegate_kernels.edges import EDGES_SHAPE
-from notegate_kernels.jit import F32
+from notegate_kernels.jit import F32, I8
 
 FORMAT, VERSION = "notegate-pack", 1
 BYTE_LIMIT = 500_000_000
@@ -46,8 +46,9 @@ class Rival(Struct, frozen=True, array_like=True):
     turned: bool
     mirrored: bool
     likeness: float
-    score: float
-    """Its likeness to that face and its score against it, as a note would get them."""
+    """To that face as enrolled."""
+    edges: float
+    """Its edges' correlation with that face's `reference`."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,15 @@ class Face:
     """A paper's features of each picture, from which that paper's proposer is trained."""
     threshold: float = 1.0
     rivals: tuple[Rival, ...] = ()
+    own_edges: I8 | None = None
+    """Its edges, less much of what other values' faces share with it. None if none does."""
+
+    @property
+    def reference(self) -> Features:
+        """What a note is verified against."""
+        if self.own_edges is None:
+            return self.features
+        return replace(self.features, edges=self.own_edges)
 
 
 @dataclass(frozen=True)
@@ -80,7 +90,9 @@ class Pack:
 
     def save(self, path: Path) -> None:
         """Replace `path` atomically. The same pack always gives the same bytes."""
+        own_edges = [face.own_edges for face in self.faces if face.own_edges is not None]
         arrays = {
+            "own_edges": np.array(own_edges, np.int8).reshape(-1, *EDGES_SHAPE),
             "edges": np.stack([face.features.edges for face in self.faces]),
             "colours": np.stack([face.features.colours for face in self.faces]),
             "samples": np.concatenate([face.samples for face in self.faces]),
@@ -128,6 +140,7 @@ class _StoredFace(Struct):
     threshold: Annotated[float, Meta(gt=0)]
     pictures: Annotated[int, Meta(ge=1)]
     worst_score: float
+    has_own_edges: bool
     samples: _Index
     rivals: tuple[Rival, ...]
 
@@ -160,6 +173,7 @@ def _manifest_of(pack: Pack) -> _Manifest:
                 face.threshold,
                 face.pictures,
                 face.worst_score,
+                face.own_edges is not None,
                 len(face.samples),
                 face.rivals,
             )
@@ -184,23 +198,36 @@ def _unpack(archive: zipfile.ZipFile) -> Pack:
         for name in archive.namelist()
         if name.endswith(".npy")
     }
-    count = sum(len(value.faces) for value in manifest.values)
-    for name, shape in (("edges", EDGES_SHAPE), ("colours", COLOURS_SHAPE)):
-        if (arrays[name].dtype, arrays[name].shape) != (np.int8, (count, *shape)):
-            raise ValueError(f"its {name} do not fit its {count} faces")
+    stored = [face for value in manifest.values for face in value.faces]
+    for name, shape in (
+        ("edges", (len(stored), *EDGES_SHAPE)),
+        ("colours", (len(stored), *COLOURS_SHAPE)),
+        ("own_edges", (sum(face.has_own_edges for face in stored), *EDGES_SHAPE)),
+    ):
+        if (arrays[name].dtype, arrays[name].shape) != (np.int8, shape):
+            raise ValueError(f"its {name} do not fit its {len(stored)} faces")
+    if any(rival.face >= len(stored) for face in stored for rival in face.rivals):
+        raise ValueError("it names a face that it does not hold")
     faces: list[Face] = []
-    sizes, samples = {}, arrays["samples"]
+    sizes, samples, own_edges = {}, arrays["samples"], iter(arrays["own_edges"])
     for value in manifest.values:
         note = Denomination(value.currency, Decimal(value.value))
         if value.size_mm:
             sizes[note] = Size(*value.size_mm)
         for face in value.faces:
-            if any(rival.face >= count for rival in face.rivals):
-                raise ValueError("it names a face that it does not hold")
             cells = arrays["edges"][len(faces)], arrays["colours"][len(faces)]
-            features = Features(*cells, face.colour_contrast, face.usual_colours)
-            own, samples = samples[: face.samples], samples[face.samples :]
-            evidence = face.pictures, face.worst_score
-            faces.append(Face(note, features, *evidence, own, face.threshold, face.rivals))
+            faces.append(
+                Face(
+                    note,
+                    Features(*cells, face.colour_contrast, face.usual_colours),
+                    face.pictures,
+                    face.worst_score,
+                    samples[: face.samples],
+                    face.threshold,
+                    face.rivals,
+                    next(own_edges) if face.has_own_edges else None,
+                )
+            )
+            samples = samples[face.samples :]
     proposer = {n.removeprefix(_PROPOSER): a for n, a in arrays.items() if n.startswith(_PROPOSER)}
     return Pack(manifest.method, tuple(faces), sizes, proposer)

@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from notegate.recognition.scans import box_on_white_page
 from notegate.recognition.view import PATCH_SHAPE, View
 from notegate_kernels.jit import U8
 
@@ -20,13 +21,13 @@ _SPANS = 0.8
 margin or watermark is bare."""
 _DARK_GROUND = 0.6
 """A ground this much darker than the picture's median is no note's margin."""
-_SOLID = 0.95
-"""A shape that fills this share of its rectangle has an edge all round."""
 
 
 def view_of_picture(picture: U8) -> View | None:
     """The note in an RGB picture, or None if it is too small to be one."""
-    if min(picture.shape[:2]) >= SHORTEST_SIDE and (box := _box_on_background(picture)):
+    if min(picture.shape[:2]) < SHORTEST_SIDE:
+        return None
+    if box := box_on_white_page(picture) or _box_on_background(picture):
         picture = _cut_out(picture, box)
     return view_of_note(picture) if min(picture.shape[:2]) >= SHORTEST_SIDE else None
 
@@ -92,13 +93,7 @@ def _box_on_background(picture: U8) -> cv2.typing.RotatedRect | None:
     if max(cv2.boundingRect(np.concatenate(pieces))[2:]) < _SPANS * _THUMBNAIL:
         return box
     dark = light[0].mean() < _DARK_GROUND * np.median(thumbnail[::4, ::4])
-    white = light[0].min() > 250
-    solid = max(areas) * rows * columns / _THUMBNAIL**2 >= _SOLID * math.prod(box[1])
-    return box if dark or (white and solid and _is_centred(box, rows, columns)) else None
-
-
-def _is_centred(box: cv2.typing.RotatedRect, rows: int, columns: int) -> bool:
-    return math.dist(box[0], (columns / 2, rows / 2)) < 0.05 * max(rows, columns)
+    return box if dark else None
 
 
 def _cut_out(picture: U8, box: cv2.typing.RotatedRect) -> U8:

@@ -61,7 +61,7 @@ class Recogniser:
         return replace(verdict, denomination=None, refusal=refusal, detail=detail)
 
     def _reference(self, face: int, turned: bool, mirrored: bool = False) -> Features:
-        return self.pack.faces[face].features.posed(turned=turned, mirrored=mirrored)
+        return self.pack.faces[face].reference.posed(turned=turned, mirrored=mirrored)
 
     def _judge_side(self, view: View) -> Verdict:
         self.proposals, self.best = [], None
@@ -80,12 +80,13 @@ class Recogniser:
         return self._verdict(self.best, objection, view.size)
 
     def _glance(self, proposal: Proposal) -> Candidate | None:
-        """The quick way, for a note that lies flat and passes with room to spare."""
+        """The quick way, for a note that lies flat and that no rival could explain."""
         face, reference = self.pack.faces[proposal[0]], self.reference(*proposal)
         _, mesh = self.matcher.place(reference, widely=False)
         match = self.matcher.glance(reference, mesh)
-        clear = rules.is_clear(match, face) and not rules.objection(match, self.matcher.note, face)
-        return Candidate(*proposal, mesh, match) if clear else None
+        if rules.objection(match, self.matcher.note, face) or rules.rivals_to_beat(match, face):
+            return None
+        return Candidate(*proposal, mesh, match)
 
     def _study(self, proposals: list[Proposal]) -> tuple[Candidate, Objection | None]:
         """The first proposal that verifies; failing that, the nearest, and what is wrong."""

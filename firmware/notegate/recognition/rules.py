@@ -18,9 +18,8 @@ MOST_COLOUR_SHORTFALL = 0.45
 LEAST_BALANCE = 0.55
 LEAST_COVERAGE = 0.7
 FAILED_REGION = 0.3
-ROOM_TO_SPARE = 0.03
 RIVAL_REACH = 0.25
-"""A note of a rival's value may be this much more like a face than the rival itself is."""
+"""A note of a rival's value may correlate this much better with a face than the rival does."""
 RIVAL_LEAD = 0.2
 """A note must beat a rival by this share of what the face itself would beat it by."""
 TWINS = 0.8
@@ -61,7 +60,9 @@ def unknown(match: Match, face: Face) -> Objection:
 
 def rivals_to_beat(match: Match, face: Face) -> list[Rival]:
     """Those whose notes could have scored this well."""
-    return [rival for rival in face.rivals if match.likeness < rival.likeness + RIVAL_REACH]
+    return [
+        rival for rival in face.rivals if is_twin(rival) or match.edges < rival.edges + RIVAL_REACH
+    ]
 
 
 def is_twin(rival: Rival) -> bool:
@@ -70,11 +71,6 @@ def is_twin(rival: Rival) -> bool:
 
 def beats(mine: Match, theirs: Match, rival: Rival) -> bool:
     return mine.likeness - theirs.likeness >= RIVAL_LEAD * (1 - rival.likeness)
-
-
-def is_clear(match: Match, face: Face) -> bool:
-    """Whether a closer look could not change the verdict."""
-    return match.score >= face.threshold + ROOM_TO_SPARE and not rivals_to_beat(match, face)
 
 
 def wrong_size(seen: Size | None, enrolled: Size | None, name: Denomination) -> Objection | None:
