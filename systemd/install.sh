@@ -49,16 +49,20 @@ build_environment() {
     "$NEW/bin/pip" install --prefer-binary "numpy==$numpy" "$(dirname "$HERE")"
 }
 
+install_account() {
+    install -D -m 644 "$HERE/user.conf" /etc/sysusers.d/notegate.conf
+    systemd-sysusers notegate.conf
+    [ -d /var/lib/notegate ] || install -d -m 750 -o notegate -g notegate /var/lib/notegate
+    # Other users may not read the config, since it can hold the eSSP key.
+    [ -e "$CONFIG" ] || install -D -m 640 -g notegate "$HERE/notegate.toml" "$CONFIG"
+}
+
 # Comes before anything in use is changed: the new version must accept the config.
 check_config() {
-    [ -e "$CONFIG" ] || install -D -m 644 "$HERE/notegate.toml" "$CONFIG"
     WIRING=$("$NEW/bin/notegate" doctor --config "$CONFIG" --boot-settings)
 }
 
 install_system_files() {
-    install -D -m 644 "$HERE/user.conf" /etc/sysusers.d/notegate.conf
-    systemd-sysusers notegate.conf
-    [ -d /var/lib/notegate ] || install -d -m 750 -o notegate -g notegate /var/lib/notegate
     install -D -m 644 "$HERE/70-notegate.rules" /etc/udev/rules.d/70-notegate.rules
     install -D -m 644 "$HERE/watchdog.conf" /etc/systemd/system.conf.d/notegate.conf
     install -D -m 644 "$HERE/notegate.service" /etc/systemd/system/notegate.service
@@ -99,6 +103,7 @@ switch_over() {
 check_system "$@"
 install_packages
 build_environment
+install_account
 check_config
 install_system_files
 install_boot_settings

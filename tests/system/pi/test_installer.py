@@ -25,6 +25,7 @@ def test_an_upgrade_keeps_config_and_state_and_a_failed_one_changes_nothing(inst
         "video",
         "dialout",
     }
+    assert root.run("stat", "--format=%a %U %G", CONFIG) == "640 root notegate\n"
     first = (root / "/opt/notegate/current").readlink()
 
     root.write(CONFIG, EDITED)

@@ -36,6 +36,13 @@ def frame_of(camera):
     return eventually(camera.poll)
 
 
+def idle_percent(seconds=3):
+    clocks = [time.pthread_getcpuclockid(thread.ident) for thread in threading.enumerate()]
+    before = sum(map(time.clock_gettime, clocks))
+    time.sleep(seconds)
+    return 100 * (sum(map(time.clock_gettime, clocks)) - before) / seconds
+
+
 def test_two_cameras_stream_together_in_red_green_blue_order():
     with opened(0) as above, opened(1) as below:
         colours = [frame_of(camera).pixels[300, 500, :3] for camera in (above, below)]
@@ -52,7 +59,8 @@ def test_no_frame_is_stale():
             frame = eventually(camera.poll)
             waits.append(time.monotonic() - asked)
             assert asked <= frame.exposed_at < asked + waits[-1]
-    print(f"median wait for a fresh frame: {1000 * sorted(waits)[25]:.0f} ms")
+        print(f"\nmedian wait for a fresh frame: {1000 * sorted(waits)[25]:.0f} ms")
+        print(f"Python's threads while it streams: {idle_percent():.1f}% of a core")
 
 
 def test_timeouts_and_reopening_use_up_no_buffer_thread_or_file():
