@@ -66,3 +66,11 @@ test-system-quick: .venv/installed
 
 test-system-arm: .venv/installed
 	$(SYSTEM) tests/system/pi/test_arm.py
+
+.PHONY: diagram test-guards
+diagram: .venv/installed
+	$(BIN)/python -m tests.firmware.acceptor.diagram
+
+# Removes each guard on the money in turn, and expects a test to fail.
+test-guards: .venv/installed
+	$(BIN)/python -m tests.benchmarks.guards

@@ -7,7 +7,7 @@ import sys
 
 from tests.benchmarks.table import show
 
-PARTS = ("side_by_side", "large_pack", "recognise_folder", "web", "service")
+PARTS = ("side_by_side", "large_pack", "recognise_folder", "service", "web", "service")
 """Modules beside this one. Each has ``rows()``, and may print tables of its own on the way."""
 
 

@@ -62,6 +62,8 @@ class Standing:
 @contextmanager
 def driving(state: Path, *, simulated: bool = False) -> Iterator[None]:
     """Hold a state folder against any other process, and start its journal if it has none."""
+    if state.is_file():
+        raise NotegateError(f"{state}: this is a file, and the state needs a folder")
     state.mkdir(parents=True, exist_ok=True)
     with (state / "lock").open("a") as lock:
         try:

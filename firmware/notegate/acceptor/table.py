@@ -69,13 +69,3 @@ PERMITTED: Mapping[State, frozenset[Output]] = {
     State.RETURNING: frozenset({Output.FEED_REVERSE, Output.RETURN_GATE}),
 }
 """What each state may power, beside the status light and the pulse line."""
-
-
-def diagram() -> str:
-    """The table in Mermaid, for the architecture page."""
-    arrows = [
-        f"    {state} --> {target}: {trigger}"
-        for state, row in TRANSITIONS.items()
-        for trigger, target in row.items()
-    ]
-    return "\n".join(["stateDiagram-v2", f"    [*] --> {State.DISABLED}", *arrows])

@@ -106,9 +106,11 @@ def _offers(args: argparse.Namespace, pack: Pack, complaints: Complaints) -> Ite
     if args.notes:
         if not args.notes.exists():
             raise NotegateError(f"{args.notes}: no such folder")
-        paths = find_pictures([args.notes], complaints)
-        if not paths:
-            raise SystemExit(complaints.status)
+        problems: list[NotegateError] = []
+        if not (paths := find_pictures([args.notes], problems.append)):
+            raise problems[0]
+        for problem in problems:
+            complaints(problem)
         return itertools.islice(photographs(paths, pack.sizes, args.seed, complaints), args.count)
     if args.count is None and args.protocol:
         return drawn_notes(sys.maxsize, args.seed)

@@ -1,27 +1,24 @@
 """The state table, the outputs' deadlines, and the ways out of the loop."""
 
 import itertools
-import re
-from pathlib import Path
 
 import pytest
 
 from notegate.acceptor.commands import Enable, Reply
-from notegate.acceptor.table import PERMITTED, TRANSITIONS, diagram
+from notegate.acceptor.table import PERMITTED, TRANSITIONS
 from notegate.acceptor.terms import Fault, Reason, State
 from notegate.config.machine import Machine
 from notegate.rig import Frame, Output
 from notegate.simulator.mishap import Mishap
 from notegate.simulator.paper import Place
+from tests.firmware.acceptor.diagram import DOCS, PAGE, current_page
 from tests.firmware.acceptor.trial import Trial
 
-DOCS = Path(__file__).parents[3] / "docs"
 SIGNALS = {Output.STATUS_LIGHT}
 
 
 def test_the_architecture_page_shows_the_table():
-    page = (DOCS / "architecture.md").read_text()
-    assert re.findall(r"```mermaid\n(.*?)\n```", page, re.S) == [diagram()], "run make diagram"
+    assert PAGE.read_text() == current_page(), "run make diagram"
 
 
 @pytest.mark.parametrize(
