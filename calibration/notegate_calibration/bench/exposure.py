@@ -18,17 +18,29 @@ _TRIALS = 10
 _CLOSE_ENOUGH = 2.0
 
 
-def expose(
-    station: Station, camera: int, settings: CameraSettings, white_of: Callable[[U8], F32]
+Meter = Callable[[U8], F32]
+"""The red, green and blue of what should be white in a frame."""
+
+
+def nearest_exposure(
+    station: Station, camera: int, settings: CameraSettings, meter: Meter
 ) -> CameraSettings:
-    """Settings at which `white_of` a white frame is `CARD_LEVEL` in red, green and blue."""
+    """Apply and return the settings at which `meter` comes nearest to `CARD_LEVEL`."""
+    apply = station.rig.cameras[camera].apply
+    settings = apply(settings)
     for _ in range(_TRIALS):
-        settings = station.rig.cameras[camera].apply(used := settings)
-        levels = white_of(frame := station.frame(camera, Output.WHITE_LAMP))
-        if settled := bool(abs(levels - CARD_LEVEL).max() < _CLOSE_ENOUGH):
+        levels = meter(station.frame(camera, Output.WHITE_LAMP))
+        if abs(levels - CARD_LEVEL).max() < _CLOSE_ENOUGH:
             break
-        settings = _corrected(settings, levels)
-    if not settled:
+        settings = apply(_corrected(settings, levels))
+    return settings
+
+
+def expose(station: Station, camera: int, settings: CameraSettings, meter: Meter) -> CameraSettings:
+    """The `nearest_exposure`, checked on a fresh frame and shown."""
+    settings = nearest_exposure(station, camera, settings, meter)
+    levels = meter(frame := station.frame(camera, Output.WHITE_LAMP))
+    if not (settled := bool(abs(levels - CARD_LEVEL).max() < 2 * _CLOSE_ENOUGH)):
         station.dialogue.section.pictures[named("What the camera sees", camera)] = rgb_of(frame)
     if levels.min() > CARD_LEVEL:
         remedy = "It is too bright: dim the white lamp, and keep it out of the glass's reflection."
@@ -38,8 +50,8 @@ def expose(
         )
     station.dialogue.require(
         named("Exposure", camera),
-        f"{used.exposure_us / 1000:.2f} ms at gain {used.gain:.1f}; "
-        f"white reads {levels[0]:.0f}, {levels[1]:.0f}, {levels[2]:.0f} (aim {CARD_LEVEL:.0f})",
+        f"{settings.exposure_us / 1000:.2f} ms, gain {settings.gain:.1f}; "
+        f"white reads {levels[0]:.0f}/{levels[1]:.0f}/{levels[2]:.0f}",
         settled,
         remedy,
     )

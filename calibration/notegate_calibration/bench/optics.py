@@ -14,7 +14,7 @@ from notegate.recognition.geometry import STAGE_HALF_MM, Points, grid, to_frame,
 from notegate.rig import CameraSettings, Output
 from notegate_calibration.bench import target
 from notegate_calibration.bench.dialogue import Dialogue
-from notegate_calibration.bench.exposure import expose
+from notegate_calibration.bench.exposure import expose, nearest_exposure
 from notegate_calibration.bench.pieces import RULER_MM, Flat
 from notegate_calibration.bench.station import Station, named, rgb_of
 from notegate_kernels.jit import F32, U8
@@ -66,7 +66,9 @@ def _measure(
     station: Station, camera: int, before: CameraCalibration, print_scale: float
 ) -> CameraCalibration:
     dialogue = station.dialogue
-    settings = _focus(station, camera, expose(station, camera, before.settings, _white_squares))
+    # Blur greys the white squares, so the exposure is right only once the lens is.
+    rough = nearest_exposure(station, camera, before.settings, _white_squares)
+    settings = expose(station, camera, _focus(station, camera, rough), _white_squares)
     frame = station.frame(camera, Output.WHITE_LAMP)
     dialogue.section.pictures[named("The target", camera)] = picture = rgb_of(frame)
     places, pixels = target.find_corners(np.ascontiguousarray(frame[..., 1]))

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from notegate.config.calibration import GAMMA
 from notegate.recognition.geometry import Points
 from notegate_kernels.jit import U8
 
@@ -27,11 +28,15 @@ def modules() -> U8:
 def find_corners(grey: U8) -> tuple[Points, Points]:
     """The corners that show: in millimetres from the target's centre, and in pixels."""
     board = _board()
-    pixels, names, _, _ = cv2.aruco.CharucoDetector(board).detectBoard(grey)
+    # In a soft picture, gamma lets white bleed into the markers. Undo it, and sharpen.
+    light = cv2.convertScaleAbs((grey / np.float32(255)) ** GAMMA, alpha=255)
+    sharp = cv2.addWeighted(light, 2.5, cv2.GaussianBlur(light, (0, 0), 2), -1.5, 0)
+    pixels, names, _, _ = cv2.aruco.CharucoDetector(board).detectBoard(sharp)
     if names is None or not len(names):
         return np.empty((0, 2)), np.empty((0, 2))
-    # OpenCV's versions disagree by half a pixel on where the detector's corners lie.
+    # The corners themselves are placed in the picture as it was taken.
+    reach = max(round(grey.shape[1] / 300), 4)
     stop = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 40, 0.005)
-    pixels = cv2.cornerSubPix(grey, pixels, (4, 4), (-1, -1), stop)
+    pixels = cv2.cornerSubPix(grey, pixels, (reach, reach), (-1, -1), stop)
     places = np.asarray(board.getChessboardCorners())[names.ravel().astype(int), :2] * MODULE_MM
     return places - np.array([COLUMNS, ROWS]) * SQUARE_MM / 2, pixels.reshape(-1, 2)

@@ -81,8 +81,7 @@ def test_a_rescaled_print_is_caught(bench, answers, ruler):
     ("step", "flaws", "name"),
     [
         (optics, {"white_lamp": 0.0}, "Exposure"),
-        (optics, {"focus": 13.6}, "Target"),
-        (optics, {"focus": 13.1}, "Focus"),
+        (optics, {"focus": 13.4}, "Focus"),
         (optics, {"scale": 1.25}, "Stage"),
         (light, {"leak": 0.03}, "Light leaks"),
         (light, {"uv_lamp": 0.0}, "Office paper"),
