@@ -1,9 +1,10 @@
 """The inputs with their history: how long each has been as it is, and which way the feed runs."""
 
 import math
+from collections import deque
 from dataclasses import replace
 
-from notegate.rig import Input, Sensors
+from notegate.rig import Edge, Input, Sensors
 
 
 class Beams:
@@ -14,6 +15,7 @@ class Beams:
         self.cleared: set[Input] = set()
         """Inputs that were steadily active and have dropped since the reading before."""
         self._debounce_s = debounce_s
+        self._recent: deque[Edge] = deque(maxlen=12)
         self._steady_at = dict.fromkeys(Input, -math.inf)
 
     def update(self, sensors: Sensors) -> None:
@@ -23,7 +25,17 @@ class Beams:
             if not edge.active and edge.at >= self._steady_at[edge.input]:
                 self.cleared.add(edge.input)
             self._steady_at[edge.input] = edge.at + self._debounce_s
+        self._recent += sensors.edges
         self.sensors = sensors
+
+    def history(self) -> str:
+        """The latest edges, for the log: how long ago, and how many encoder counts back."""
+        at, counts = self.sensors.at, self.sensors.counts
+        return "; ".join(
+            f"{edge.input} {'on' if edge.active else 'off'} "
+            f"{edge.at - at:.3f} s {edge.counts - counts:+d}"
+            for edge in self._recent
+        )
 
     def spend_edges(self) -> None:
         """Keep a movement that starts now from seeing edges that came before it."""

@@ -65,6 +65,15 @@ def reporting(path: Path) -> Iterator[None]:
         raise damaged(path, str(error)) from error
 
 
+@contextmanager
+def decoding(path: Path) -> Iterator[None]:
+    """SQLite keeps no checksums, so damage may also show as a record that makes no sense."""
+    try:
+        yield
+    except (ValueError, ArithmeticError, TypeError, LookupError, AttributeError) as error:
+        raise damaged(path, "a record cannot be read") from error
+
+
 def damaged(path: Path, cause: str) -> JournalError:
     return JournalError(
         f"{path}: the journal is damaged ({cause}) and has been left as it is; restore a backup, "

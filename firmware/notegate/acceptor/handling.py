@@ -1,5 +1,6 @@
 """What each state of the table does. A step reads the beams and may give a trigger."""
 
+import logging
 import math
 from collections.abc import Callable
 from functools import partial
@@ -17,6 +18,8 @@ from notegate.acceptor.sight import Sight, picture_of
 from notegate.acceptor.table import AT_REST, TRANSITIONS, Trigger
 from notegate.acceptor.terms import Fault, Hindrance, Reason, State
 from notegate.rig import Clock, Input
+
+log = logging.getLogger(__name__)
 
 UNDECIDED = (State.FEEDING, State.READING, State.ESCROW)
 """The states in which the host may still have the note back."""
@@ -330,6 +333,8 @@ class Handling:
         self._retries.failed(self._now)
         if movement.failure is not Reason.DEVICE_FAULT:
             fault = Fault.STACKER_JAM if self._beams.active(Input.EXIT) else Fault.JAM
+            if fault not in self._books.faults:
+                log.info("the beams before the jam: %s", self._beams.history())
             self._books.set_fault(fault, True, movement.detail)
         return Trigger.FAULT
 

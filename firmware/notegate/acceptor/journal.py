@@ -87,6 +87,18 @@ def driving(state: Path, *, simulated: bool = False) -> Iterator[None]:
         yield
 
 
+def _unfinished(row: sqlite3.Row) -> Note:
+    return Note(
+        row["id"],
+        Phase(row["phase"]),
+        row["currency"] and denomination_of(row),
+        row["travel_mm"] or 0.0,
+        row["reason"],
+        row["detail"],
+        recovered=True,
+    )
+
+
 class Journal(JournalReader):
     """The loop holds one. An operator's command may hold another at the same time."""
 
@@ -116,18 +128,7 @@ class Journal(JournalReader):
     def unfinished(self) -> list[Note]:
         """The notes that the last run left in the machine, any that was being stacked first."""
         query = "SELECT * FROM notes WHERE outcome IS NULL ORDER BY phase != 'stacking', id"
-        return [
-            Note(
-                row["id"],
-                Phase(row["phase"]),
-                row["currency"] and denomination_of(row),
-                row["travel_mm"] or 0.0,
-                row["reason"],
-                row["detail"],
-                recovered=True,
-            )
-            for row in self._rows(query)
-        ]
+        return self._read(_unfinished, query)
 
     def announce(self, kind: EventKind, reason: str | None = None, detail: str = "") -> None:
         with self._transaction():

@@ -104,7 +104,7 @@ class Acceptor:
         return None if self._handling.state in AT_REST else self._handling.movement
 
     def _working(self) -> bool:
-        return bool(self._movement() or self._sight.wanted())
+        return bool(self._movement() or self._sight.wanted() or self._requests.pulses)
 
     def _wanted(self, now: float) -> set[Output]:
         state, movement = self._handling.state, self._movement()

@@ -1,22 +1,25 @@
 """Reading the journal. Every question is answered from an index, however many notes there are."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from notegate.acceptor.database import (
     ALL_PERIODS,
     FILE_NAME,
     FLAGGED,
     connect,
+    decoding,
     denomination_of,
     reporting,
 )
 from notegate.acceptor.records import Collection, Counts, Event, NoteRecord, Totals
 from notegate.acceptor.terms import Delivery, EventKind, Fault, Outcome, Resolution
 from notegate.money import Size
+
+T = TypeVar("T")
 
 LARGEST_ID = 2**63 - 1
 NOTES = "SELECT *, id IN (SELECT note_id FROM pictures) AS has_picture FROM notes"
@@ -49,7 +52,8 @@ class JournalReader:
 
     def simulated(self) -> bool:
         """Simulated and real money never share a journal."""
-        return bool(self._rows("SELECT simulated FROM journal")[0][0])
+        with decoding(self.path):
+            return bool(self._rows("SELECT simulated FROM journal")[0][0])
 
     def note(self, note_id: int) -> NoteRecord | None:
         return next(iter(self._notes("WHERE id = ?", _bounded(note_id))), None)
@@ -84,7 +88,7 @@ class JournalReader:
     def events(self, after: int = 0, limit: int = 500) -> list[Event]:
         """The events that follow sequence number `after`, oldest first."""
         query = "SELECT * FROM events WHERE seq > ? ORDER BY seq LIMIT ?"
-        return [_event(row) for row in self._rows(query, _bounded(after), _bounded(limit))]
+        return self._read(_event, query, _bounded(after), _bounded(limit))
 
     def last_seq(self) -> int:
         return int(self._rows("SELECT coalesce(max(seq), 0) FROM events")[0][0])
@@ -92,7 +96,7 @@ class JournalReader:
     def faults(self, limit: int = 20) -> list[Event]:
         """The latest `FAULT` events, newest first."""
         query = "SELECT * FROM events WHERE kind = 'fault' ORDER BY seq DESC LIMIT ?"
-        return [_event(row) for row in self._rows(query, _bounded(limit))]
+        return self._read(_event, query, _bounded(limit))
 
     def collections(self, limit: int = 20) -> list[Collection]:
         """The latest collections, newest first."""
@@ -103,7 +107,7 @@ class JournalReader:
     def totals(self) -> Totals:
         outcomes = dict.fromkeys(Outcome, 0)
         reasons: dict[str, int] = {}
-        with self._snapshot():
+        with self._snapshot(), decoding(self.path):
             for outcome, reason, notes in self._rows("SELECT * FROM tallies"):
                 outcomes[Outcome(outcome)] += notes
                 if reason:
@@ -119,11 +123,18 @@ class JournalReader:
             )
 
     def _counts(self, column: str, period: int) -> Counts:
-        rows = self._rows(f"SELECT * FROM totals WHERE period = ? AND {column} != 0", period)
-        return dict(sorted((denomination_of(row), row[column]) for row in rows))
+        query = f"SELECT * FROM totals WHERE period = ? AND {column} != 0"
+        return dict(
+            sorted(self._read(lambda r: (denomination_of(r), int(r[column])), query, period))
+        )
 
     def _notes(self, clause: str, *values: object) -> list[NoteRecord]:
-        return [_note(row) for row in self._rows(f"{NOTES} {clause}", *values)]
+        return self._read(_note, f"{NOTES} {clause}", *values)
+
+    def _read(self, decode: Callable[[sqlite3.Row], T], query: str, *values: object) -> list[T]:
+        rows = self._rows(query, *values)
+        with decoding(self.path):
+            return list(map(decode, rows))
 
     def _rows(self, query: str, *values: object) -> list[sqlite3.Row]:
         with reporting(self.path):

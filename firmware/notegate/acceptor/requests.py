@@ -32,7 +32,8 @@ class Requests:
     def take(self, now: float, *, working: bool) -> None:
         """Carry out what has been asked.
 
-        Writing stops the motor and the lamps, so the operator waits while they are `working`.
+        Writing stops the motor and the lamps, and would stretch a pulse, so the operator waits
+        while any is `working`.
         """
         self._handling.review()
         for command, future in self._port.take_commands():

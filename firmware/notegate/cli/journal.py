@@ -1,6 +1,7 @@
 """List the recorded notes with their totals, or export them. The service may be running."""
 
 import argparse
+import codecs
 import sys
 from collections.abc import Iterable
 
@@ -35,8 +36,8 @@ def run(args: argparse.Namespace) -> int:
         if args.json:
             sys.stdout.writelines(f"{listing.json_line(note)}\n" for note in notes)
         elif args.csv:
-            sys.stdout.write("\ufeff")  # Without the mark, Excel does not read it as UTF-8.
-            listing.write_csv(notes, sys.stdout)
+            # Without the byte-order mark, Excel does not read it as UTF-8.
+            listing.write_csv(notes, codecs.getwriter("utf-8-sig")(sys.stdout.buffer))
         else:
             totals = journal.totals()
             print(listing.HEADING, *map(listing.text_line, notes), sep="\n")

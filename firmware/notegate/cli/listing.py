@@ -3,9 +3,9 @@
 import csv
 import json
 import re
+from codecs import StreamWriter
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import TextIO
 
 from notegate.acceptor.records import Counts, NoteRecord, Totals, amounts
 from notegate.acceptor.terms import Outcome
@@ -63,7 +63,7 @@ def totals_lines(totals: Totals) -> list[str]:
     return lines
 
 
-def write_csv(notes: Iterable[NoteRecord], out: TextIO) -> None:
+def write_csv(notes: Iterable[NoteRecord], out: StreamWriter) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     names = ["id", "time", "outcome", "currency", "value", "reason", "detail", "length_mm"]
     names += ["width_mm", "delivery", "alarm", "resolution", "file"]

@@ -64,7 +64,7 @@ class Script:
         status, now = self._port.status, self._rig.clock.now()
         self._attend(now)
         busy = self._rig.world.papers or status.note_id or status.owed or status.faults
-        if busy or status.hindrance is Hindrance.BUSY:
+        if busy or status.hindrance in (Hindrance.BUSY, Hindrance.NOT_ENABLED):
             self._busy_at = now
         elif self._mend_at is not None and self._offered:
             if now >= self._busy_at + _LINGER_S:  # Some mishaps strike after the note is done.
@@ -97,7 +97,8 @@ class Script:
 
     def _attend(self, now: float) -> None:
         faults = self._port.status.faults
-        self._faulted_at = min(self._faulted_at, now) if faults else math.inf
+        unnoticed = self._port.status.accepting and self._rig.world.papers
+        self._faulted_at = min(self._faulted_at, now) if faults or unnoticed else math.inf
         shown_s = now - self._faulted_at
         if self._mend_at is not None and (now >= self._mend_at or shown_s >= MEND_AFTER_S):
             self._mend()

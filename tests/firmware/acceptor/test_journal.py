@@ -142,6 +142,13 @@ def test_a_damaged_journal_is_reported_and_kept(tmp_path, damage):
     assert path.read_bytes() == damaged
 
 
+def test_a_garbled_record_is_reported_as_damage(journal):
+    record(journal, Outcome.CREDITED)
+    journal._rows("UPDATE notes SET value = '0,1x'")
+    with pytest.raises(JournalError, match="damaged"):
+        journal.notes()
+
+
 def test_a_newer_journal_is_refused(tmp_path):
     with driving(tmp_path), closing(sqlite3.connect(tmp_path / FILE_NAME)) as db:
         db.execute("PRAGMA user_version = 2")

@@ -11,9 +11,12 @@ from collections import Counter
 
 import pytest
 
+from notegate.acceptor.journal import Journal, driving
+from notegate.acceptor.note import Note, Phase
 from notegate.acceptor.reader import JournalReader
 from notegate.cli import main
 from notegate.config.machine import Machine
+from notegate.rig import SystemClock
 from notegate.simulator.memory import Memory
 from notegate.simulator.world import World
 
@@ -144,6 +147,15 @@ def test_bad_input_gets_one_line(tmp_path, monkeypatch, capsys, words, cause):
     assert main(["simulate", *words]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+def test_a_run_with_nothing_to_feed_still_settles_what_a_kill_left(tmp_path, capsys):
+    with driving(tmp_path, simulated=True), Journal(tmp_path, SystemClock()) as journal:
+        journal.admit(Note(1, Phase.STACKING), None)
+    assert main(["simulate", "--json", "--count", "0", "--state", str(tmp_path)]) == 0
+    assert [(note["outcome"], note["reason"]) for note in lines(capsys)] == [
+        ("uncertain", "power_cut")
+    ]
 
 
 def test_real_kills_lose_no_credit_and_duplicate_none(tmp_path):
