@@ -25,3 +25,4 @@ for line in call("GET", f"/events?journal={journal}&after={last or 0}"):
         print("credited", news["currency"], news["value"], flush=True)
     elif news.get("kind") == "status":  # One comes every two seconds: answering keeps the lease.
         call("POST", f"/notes/{news['note_id']}/stack" if news["state"] == "escrow" else "/enable")
+sys.exit("The device stopped. Run this again to resume.")

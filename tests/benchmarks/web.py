@@ -132,11 +132,18 @@ def time_requests(device):
         f"The page's {len(files)} files, one after another": lambda: call(*files),
         f"The page's {len(PAGE_DATA)} queries, one after another": lambda: call(*PAGE_DATA),
     }
-    times = {name: timed(action) for name, action in actions.items()}
+    times, work = {}, {}
+    for name, action in actions.items():
+        before = cpu_seconds(device)[1]
+        times[name] = timed(action)
+        work[name] = 1000 * (cpu_seconds(device)[1] - before) / REPEATS
     medians = {name: statistics.median(each) for name, each in times.items()}
     print_table(
-        [f"With {NOTES:,} notes", "Median, ms", f"Slowest of {REPEATS}, ms"],
-        [[name, f"{medians[name]:.1f}", f"{each[-1]:.1f}"] for name, each in times.items()],
+        [f"With {NOTES:,} notes", "Median, ms", f"Slowest of {REPEATS}, ms", "Server's CPU, ms"],
+        [
+            [name, f"{medians[name]:.1f}", f"{each[-1]:.1f}", f"{work[name]:.1f}"]
+            for name, each in times.items()
+        ],
     )
     *endpoints, page_files, page_data = medians.values()
     return [
@@ -156,26 +163,34 @@ def megabytes(process, field):
     return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
 
 
+def cpu_seconds(device):
+    stats = ((one / "stat").read_text().rpartition(")")[2].split() for one in processes(device))
+    return [(int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK") for stat in stats]
+
+
 def idle_percent(device):
-    def used():
-        stats = ((one / "stat").read_text().rpartition(")")[2].split() for one in processes(device))
-        return [(int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK") for stat in stats]
-
-    before = used()
+    before = cpu_seconds(device)
     time.sleep(IDLE_S)
-    return [100 * (now - then) / IDLE_S for now, then in zip(used(), before, strict=True)]
+    after = cpu_seconds(device)
+    return [100 * (now - then) / IDLE_S for now, then in zip(after, before, strict=True)]
 
 
-def measure_footprint(device):
+def measure_footprint(device, starting):
+    rows = {"CPU time to the first answer, s": starting}
     ok(device.kiosk.post("/api/enable", json={"lease_s": 300}))
     with follow(device.kiosk) as stream:
         stream.next()
-        rows = {"Idle CPU, enabled, one stream open, % of a core": idle_percent(device)}
+        rows["Idle CPU, enabled, one stream open, % of a core"] = idle_percent(device)
     rows["Resident memory, MB"] = [megabytes(one, "Rss:") for one in processes(device)]
-    rows["Proportional set size, MB"] = [megabytes(one, "Pss:") for one in processes(device)]
+    rows["Of that, not mapped from files"] = [
+        megabytes(one, "Anonymous:") for one in processes(device)
+    ]
     print_table(
         ["`simulate --serve`", "Acceptor and simulator", "Web process"],
-        [[name, *(f"{one:.1f}" for one in both)] for name, both in rows.items()],
+        [
+            [name, *(f"{one:.{2 if one < 10 else 0}f}" for one in both)]
+            for name, both in rows.items()
+        ],
     )
 
 
@@ -188,6 +203,8 @@ def time_start(state):
 
 
 def flood(url, token):
+    os.nice(5)  # The shipped unit runs the loop this far above the programs beside it.
+
     def ask(number):
         call = caller(url, token)
         while True:
@@ -242,9 +259,11 @@ def rows():
         state = Path(folder, "million")
         fill(state)
         with simulated(state) as device:
+            ok(device.kiosk.get("/api/status"))
+            starting = cpu_seconds(device)
             take_note(device)
             requests = time_requests(device)
-            measure_footprint(device)
+            measure_footprint(device, starting)
         start = statistics.median(time_start(state) for _ in range(5))
         time_loop(Path(folder, "flood"))
     return [*requests, Row("`simulate --serve` to accepting over HTTP, median of 5", start, 2, "s")]

@@ -1,7 +1,7 @@
 """The HTTP API and the operator's page.
 
 They run in a process of their own, at a lower priority. No client can then hold the interpreter
-lock that the control loop needs, and the framework loads while the acceptor warms up.
+lock that the control loop needs.
 """
 
 import logging

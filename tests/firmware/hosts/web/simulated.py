@@ -19,7 +19,8 @@ def simulated(state, *options, port=0):
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
         try:
             found = (re.search(r"(http://\S+)/#token=(\S+)", line) for line in process.stdout)
-            link = next(filter(None, found))
+            link = next(filter(None, found), None)
+            assert link, "the simulator stopped before it printed a link"
             token = (state / "token").read_text()
             with client(link[1], token) as kiosk, client(link[1], link[2]) as operator:
                 yield SimpleNamespace(
