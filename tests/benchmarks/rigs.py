@@ -21,7 +21,7 @@ from notegate.money import Size
 from notegate.pictures import raise_error
 from notegate.recognition.geometry import to_frame, to_stage
 from notegate.recognition.inspector import Inspector
-from notegate.recognition.pack import Pack, shipped_pack
+from notegate.recognition.pack import Pack
 from notegate.recognition.stage import StageReader
 from notegate.simulator.fakes import blank_paper
 from notegate.simulator.flaws import hidden_flaws
@@ -150,18 +150,22 @@ def main():
     args = parser.parse_args()
     cv2.setNumThreads(1)
     pictures = sets.labelled("lkr", "test") + sets.strangers()
-    shipped, results = shipped_pack("LKR"), {}
+    enrolled, results = Pack.load(sets.pack_file("lkr")), {}
     with tempfile.TemporaryDirectory() as folder:
         wizard(args.rigs, Path(folder), "--notes", str(sets.NOTES / "lkr" / "enrol"))
         captured = Pack.load(Path(folder) / "notes.pack")
         for seed in range(args.rigs):
             calibration, share = wizard(seed, Path(folder) / str(seed)), pictures[seed :: args.rigs]
             for name, arguments in {
-                "calibrated, shipped pack": (calibration, shipped, pictures if args.all else share),
+                "calibrated, pack of lkr/enrol": (
+                    calibration,
+                    enrolled,
+                    pictures if args.all else share,
+                ),
                 "calibrated, pack captured on another rig": (calibration, captured, share),
-                "uncalibrated, shipped pack": (
+                "uncalibrated, pack of lkr/enrol": (
                     uncalibrated(hidden_flaws(seed), calibration),
-                    shipped,
+                    enrolled,
                     share,
                 ),
             }.items():
@@ -170,7 +174,7 @@ def main():
     header = ["length, mm", "width, mm", "sensor, mm", "light", "credited", "wrong", "strangers"]
     print(f"\nThe worst error and the total count over {args.rigs} simulated rigs:\n")
     print_table(["", *header], [[name, *worst(own).cells()] for name, own in results.items()])
-    calibrated = results["calibrated, shipped pack"]
+    calibrated = results["calibrated, pack of lkr/enrol"]
     total, fewest = (
         worst(calibrated),
         min(r.counts["credited"] / r.counts["genuine"] for r in calibrated),

@@ -28,7 +28,7 @@ td { padding: 0 .6rem 0 0; vertical-align: top } td:not(:last-child) { white-spa
 td:nth-child(2) { width: 8.5rem }
 .pass { color: #17663a } .fail { color: #b42318; font-weight: 700 }
 @page { margin: 8mm }
-@media print { body { zoom: .72; max-width: none; padding: 0 } }
+@media print { body { zoom: .62; max-width: none; padding: 0 } }
 """
 
 

@@ -59,6 +59,10 @@ def config_of(args: argparse.Namespace) -> Config:
         for name in ("seed", "state", "notes", "neglected"):
             if getattr(args, name) is not None:
                 raise NotegateError(f"--{name} is for the simulated rig: add --simulate")
+        if not (args.config or DEFAULT_PATH.exists()):
+            raise NotegateError(
+                f"{DEFAULT_PATH}: no such file; give --config, or --simulate to try with no machine"
+            )
         return load_config(args.config or DEFAULT_PATH)
     if (args.seed or 0) < 0:
         raise NotegateError("--seed must not be negative")
