@@ -83,6 +83,15 @@ def on_the_line(kind, line, times):
     return Remote(SimpleNamespace(port=port, run=lambda _: time.sleep(POLL_GAP_S)))
 
 
+def echo_ms(echo):
+    """A byte through `cat`: what the operating system alone adds, under the same load."""
+    time.sleep(POLL_GAP_S / 2)
+    began = time.perf_counter()
+    echo.stdin.write(b"x")
+    echo.stdout.read(1)
+    return 1000 * (time.perf_counter() - began)
+
+
 def measure(kind):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -99,18 +108,23 @@ def measure(kind):
             time.sleep(0.1)
         times, line = [], stack.enter_context(serial.Serial(str(folder / "pty"), timeout=5))
         host = on_the_line(kind, line, times)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+        echo, echoes = stack.enter_context(subprocess.Popen("cat", **pipes)), []
         host.start()
         until = time.monotonic() + SECONDS
         while time.monotonic() < until:
             if host.means(host.poll(), "escrow"):
                 host.stack()
+            echoes.append(echo_ms(echo))
         assert host.credits and clients.is_alive()
         median, slow, slowest = np.percentile(times, [50, 99, 100])
-        figures = (f"{ms:.2f}" for ms in (median, slow, slowest))
+        figures = (f"{ms:.2f}" for ms in (median, slow, slowest, np.percentile(echoes, 99)))
         verdict = "met" if slow <= TARGET_MS else "SHORT"
         return [kind.name, len(times), len(host.credits), requests.value, *figures, verdict]
 
 
 if __name__ == "__main__":
     header = ["protocol", "polls", "credits", "API requests", "median ms", "p99 ms", "most ms"]
-    print_table([*header, f"p99 within {TARGET_MS} ms"], [measure(kind) for kind in HOSTS])
+    print_table(
+        [*header, "echo p99 ms", f"p99 within {TARGET_MS} ms"], [measure(kind) for kind in HOSTS]
+    )

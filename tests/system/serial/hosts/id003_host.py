@@ -50,9 +50,9 @@ class Kiosk:
         while True:
             self.line.reset_input_buffer()
             self.send(data)
-            while (reply := self.receive()) == ENQ:
-                pass
-            if reply and reply != b"\x4a":
+            if (reply := self.receive()) == ENQ:  # It crossed the command.
+                reply = self.receive()
+            if reply not in (None, ENQ, b"\x4a"):
                 return reply
 
     def start(self):
