@@ -8,8 +8,8 @@ NODE_PIXELS = 16
 """A line's places and thresholds are tabled at this spacing."""
 STEP = 4
 """Pixels skipped at a time. A speck smaller than this is passed over."""
-LEAP = 32
-"""Pixels skipped at a time over the empty bed, since each read there is a cache miss."""
+LEAP = 64
+"""The search closes in from this many pixels at a time, since each read is a cache miss."""
 MARGIN = 4
 """Pixels at each end of a line that are only read while an edge is refined."""
 
@@ -59,7 +59,7 @@ def _find_edges(frame: U32, lines: I32, nodes: F32, level: float, linear: F32, e
         for end in range(2):
             start, onward = (last, -stride) if end else (first, stride)
             found, limit, along = -1, 0.0, MARGIN
-            for step in (LEAP, STEP):
+            for step in (LEAP, LEAP // 4, STEP):
                 found = -1
                 while along < count - MARGIN - STEP:
                     node = (count - 1 - along if end else along) // NODE_PIXELS
@@ -74,11 +74,11 @@ def _find_edges(frame: U32, lines: I32, nodes: F32, level: float, linear: F32, e
                 if found < 0:
                     break
                 # A leap can clear a thin margin and land on black ink, so go back as far as the
-                # other lines have met paper.
-                along = max(min(found - LEAP + STEP, outermost[end]) // STEP * STEP, MARGIN)
+                # last few lines have met paper.
+                along = max(min(found - step + STEP, outermost[end]) // STEP * STEP, MARGIN)
             if found < 0:
                 break
-            reach = min(found, outermost[end])
+            reach = min(found, outermost[end] + STEP)
             outermost = (outermost[0], reach) if end else (reach, outermost[1])
             while found > MARGIN and _brightness(frame[start + (found - 1) * onward]) > limit:
                 found -= 1

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from notegate_kernels.photometry import SPOT, glow_ratios, mean_levels
+from notegate_kernels.photometry import SPOT_COLUMNS, SPOT_ROWS, glow_ratios, mean_levels
 
 
 def words(pixels):
@@ -11,8 +11,8 @@ def words(pixels):
 def plain_ratios(white, uv, mesh, darkest):
     ratios = []
     for x, y, _, _, blue_gain, glow_gain in ((mesh[:-1, :-1] + mesh[1:, 1:]) / 2).reshape(-1, 6):
-        left, top = np.clip([int(x) - 1, int(y) - 1], 0, len(white) - SPOT)
-        spot = np.s_[top : top + SPOT, left : left + SPOT, 2]
+        left, top = np.clip([int(x) - 2, int(y)], 0, [90 - SPOT_COLUMNS, 90 - SPOT_ROWS])
+        spot = np.s_[top : top + SPOT_ROWS, left : left + SPOT_COLUMNS, 2]
         if (paper := white[spot].mean() * blue_gain) > darkest:
             ratios.append(uv[spot].mean() * glow_gain / paper)
     return ratios

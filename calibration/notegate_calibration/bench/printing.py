@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 from PIL import Image
+from reportlab import rl_config
 from reportlab.lib.pagesizes import A4, landscape
 from reportlab.lib.units import mm
 from reportlab.lib.utils import ImageReader
@@ -28,6 +29,7 @@ _FACES_A_PAGE, _FACE_PITCH_MM = 3, 80
 
 def sheet_pdf() -> bytes:
     """The target with the ruler, the blank piece, the gauges, and each face of the test notes."""
+    rl_config.useA85 = 0  # Spelling the pictures in ASCII would take longer than all the rest.
     file = io.BytesIO()
     canvas = Canvas(file, invariant=True)
     canvas.setTitle("Notegate bench sheet")

@@ -78,4 +78,4 @@ def words_of(geometry: Geometry, frame: NDArray[np.uint8]) -> NDArray[np.uint32]
             f"the camera gives {frame.shape[1]} x {frame.shape[0]} frames but was calibrated at "
             f"{geometry.width} x {geometry.height}; run `notegate-calibrate optics`"
         )
-    return np.ascontiguousarray(frame).view(np.uint32).reshape(frame.shape[:2])
+    return np.ndarray(frame.shape[:2], np.uint32, frame)

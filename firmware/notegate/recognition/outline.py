@@ -20,7 +20,7 @@ from notegate.recognition.verdict import Refusal
 from notegate_kernels.rectangle import FIT_FIELDS, fit_rectangle
 from notegate_kernels.silhouette import MARGIN, NODE_PIXELS, find_edges
 
-_COLUMN_PITCH_MM, _ROW_PITCH_MM = 3.4, 2.5
+_COLUMN_PITCH_MM, _ROW_PITCH_MM = 4.2, 3.2
 _LINEAR = ((np.arange(256) / 255) ** GAMMA).astype(np.float32)
 
 _BORDER_MM = 0.7

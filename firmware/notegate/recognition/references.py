@@ -104,14 +104,15 @@ class References:
     def lamps(self, white: Words, uv: Words) -> Lamps:
         """Read both patches. This runs for every note."""
         patch = self._light.white_patch
-        mean_levels(white.reshape(-1), self._middles, self._means)
-        lit = self._means[0].tolist()
-        mean_levels(uv.reshape(-1), self._middles, self._means)
+        mean_levels(white.ravel(), self._middles, self._means)
+        (red, green, blue), _ = self._means.tolist()
+        mean_levels(uv.ravel(), self._middles, self._means)
         (_, stray, _), (_, _, glowing) = self._means.tolist()
-        red, green, blue = ((a / b) ** GAMMA for a, b in zip(lit, patch.under_white, strict=True))
+        was = patch.under_white
+        shares = (red / was[0]) ** GAMMA, (green / was[1]) ** GAMMA, (blue / was[2]) ** GAMMA
         glow = (glowing / self._light.fluorescent_patch.under_uv[2]) ** GAMMA
-        leak = (stray**GAMMA - patch.under_uv[1] ** GAMMA) / patch.under_white[1] ** GAMMA
-        return Lamps((red, green, blue), glow, max(leak, 0.0), max(lit) > CLIPPED)
+        leak = (stray**GAMMA - patch.under_uv[1] ** GAMMA) / was[1] ** GAMMA
+        return Lamps(shares, glow, max(leak, 0.0), max(red, green, blue) > CLIPPED)
 
     def wear(self, white: Words, lamps: Lamps) -> Wear:
         """Read a white frame of the empty stage."""
