@@ -29,7 +29,7 @@ def grid(half_size: ArrayLike, rows: int, columns: int) -> Points:
 
 def _mapped(points: Points, homography: NDArray[Any]) -> Points:
     flat = np.ascontiguousarray(points, np.float64).reshape(-1, 1, 2)
-    return np.reshape(cv2.perspectiveTransform(flat, homography), points.shape)
+    return np.asarray(cv2.perspectiveTransform(flat, homography), np.float64).reshape(points.shape)
 
 
 def _centre(geometry: Geometry) -> Points:

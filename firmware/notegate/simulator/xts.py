@@ -11,8 +11,10 @@ import cv2
 import numpy as np
 
 from notegate.money import TEST_CURRENCY, Denomination, Size, format_amount
-from notegate.simulator.pen import Colour, Pen, mix
+from notegate.simulator.pen import Colour, Pen, Point, mix
 from notegate.simulator.sheet import NOTE_GLOW, PIXELS_PER_MM, Pixels, Sheet, Side, shape_of
+
+_Inks = tuple[Colour, Colour, Colour]
 
 _DESIGNS: dict[int, tuple[Size, Colour, Colour]] = {
     1: (Size(120, 62), (30, 105, 60), (190, 150, 30)),
@@ -95,14 +97,8 @@ def _confetti(pen: Pen, rng: np.random.Generator, size: Size, inks: tuple[Colour
                 pen.line(corners, 0.6, colour)
 
 
-def _rosette(
-    pen: Pen,
-    rng: np.random.Generator,
-    centre: tuple[float, float],
-    radius: float,
-    colours: tuple[Colour, Colour, Colour],
-) -> None:
-    ink, accent, paper = colours
+def _rosette(pen: Pen, rng: np.random.Generator, centre: Point, radius: float, inks: _Inks) -> None:
+    ink, accent, paper = inks
     angles = np.linspace(0, math.tau, 400)
     for ring, share in enumerate(np.linspace(1, 0.15, 7)):
         petals = 1 + 0.16 * np.cos(rng.integers(4, 13) * angles + rng.uniform(0, math.tau))
@@ -110,14 +106,8 @@ def _rosette(
         pen.shape(outline * radius * share + centre, (ink, paper, accent, paper)[ring % 4])
 
 
-def _skyline(
-    pen: Pen,
-    rng: np.random.Generator,
-    centre: tuple[float, float],
-    radius: float,
-    colours: tuple[Colour, Colour, Colour],
-) -> None:
-    ink, accent, paper = colours
+def _skyline(pen: Pen, rng: np.random.Generator, centre: Point, radius: float, inks: _Inks) -> None:
+    ink, accent, paper = inks
     left, ground = centre[0] - 1.4 * radius, centre[1] + 0.8 * radius
     while left < centre[0] + 1.2 * radius:
         breadth, top = rng.uniform(6, 11), ground - radius * rng.uniform(0.6, 1.7)
