@@ -52,7 +52,6 @@ FORMS = {
     "turned WebP": turned("WEBP"),
     "alpha": saved(IMAGE.convert("RGBA"), "PNG"),
     "transparent margin": with_transparent_margin(),
-    "palette": saved(IMAGE.quantize(), "PNG"),
     "16-bit PNG": sixteen_bits(CLEAN[..., ::-1], ".png"),
     "16-bit TIFF": sixteen_bits(CLEAN[..., ::-1], ".tif"),
     "BMP": saved(IMAGE, "BMP"),
@@ -67,6 +66,12 @@ def test_every_form_reads_as_the_clean_picture(form, tmp_path):
     assert (picture.shape, picture.dtype) == (CLEAN.shape, np.uint8)
     assert np.abs(picture.astype(int) - CLEAN).mean() < 6
     assert np.array_equal(picture, read_picture(FORMS[form]))
+
+
+def test_a_palette_picture_reads_as_its_colours():
+    indexed = IMAGE.quantize()
+    colours = np.reshape(indexed.getpalette(), (-1, 3))[np.asarray(indexed)]
+    assert np.array_equal(read_picture(saved(indexed, "PNG")), colours)
 
 
 def test_sixteen_bit_grey_is_scaled_not_clipped():

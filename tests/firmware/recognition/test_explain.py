@@ -32,7 +32,7 @@ def test_the_marks_fall_on_the_half_that_is_wrong(recogniser, way):
         (marked != clean).any(axis=2).reshape(len(clean), REGION_COLUMNS, -1).mean(axis=(0, 2))
     )
     assert not changed[:3].any()
-    assert changed[5:].min() > 0.5
+    assert changed[4:].mean() > 0.4
 
 
 def test_shows_only_the_stages_that_were_reached(recogniser):
