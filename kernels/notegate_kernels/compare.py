@@ -69,27 +69,37 @@ def _correlation(
     return float((both + prior * average * whole) / ((mine * theirs) ** 0.5 + prior * average + 1))
 
 
-@kernel(*[reads("int8", 3)] * 4, reads("uint8", 2), writes("float32", 2), writes("float32", 3))
+@kernel(
+    *[reads("int8", 3)] * 4,
+    reads("uint8", 2),
+    writes("float32", 2),
+    writes("float32", 3),
+    writes("float32", 2),
+)
 def _compare(
-    edges: I8, their_edges: I8, colours: I8, their_colours: I8, seen: U8, lines: F32, table: F32
-) -> tuple[float, float, float, float]:
+    edges: I8,
+    their_edges: I8,
+    colours: I8,
+    their_colours: I8,
+    seen: U8,
+    lines: F32,
+    table: F32,
+    halves: F32,
+) -> tuple[float, float, float]:
     _add_tiles(edges, their_edges, seen, DIRECTIONS, lines, table[:COLOURS])
     _add_tiles(colours, their_colours, seen, 2, lines, table[COLOURS:])
-    balance = 1.0
     rows, columns = TILE_ROWS, TILE_COLUMNS
-    for top, left in ((0, columns // 2), (rows // 2, 0)):
-        first = second = 0.0
-        for kind in (EDGES, COLOURS):
-            first += _correlation(table, kind, 0, 0, top or rows, left or columns, 0.0)
-            second += _correlation(table, kind, top, left, rows, columns, 0.0)
-        balance = min(balance, min(first, second) / max(first, second, 1e-3))
+    for kind, out in ((EDGES, halves[0]), (COLOURS, halves[1])):
+        out[0] = _correlation(table, kind, 0, 0, rows, columns // 2, 0.0)
+        out[1] = _correlation(table, kind, 0, columns // 2, rows, columns, 0.0)
+        out[2] = _correlation(table, kind, 0, 0, rows // 2, columns, 0.0)
+        out[3] = _correlation(table, kind, rows // 2, 0, rows, columns, 0.0)
     covered = np.int32(0)
     for flag in seen.reshape(-1):
         covered = np.int32(covered + flag)
     return (
         _correlation(table, EDGES, 0, 0, rows, columns, 0.0),
         _correlation(table, COLOURS, 0, 0, rows, columns, 0.0),
-        balance,
         covered / (ROWS * COLUMNS),
     )
 
@@ -100,19 +110,23 @@ class Comparer:
     def __init__(self) -> None:
         self._lines = np.zeros((3, COLUMNS), np.float32)
         self._table = np.zeros((6, TILE_ROWS + 1, TILE_COLUMNS + 1), np.float32)
+        self.halves = np.zeros((2, 4), np.float32)
+        """The edges' and the colours' correlation in the left, right, top and bottom half."""
 
     def compare(
         self, edges: I8, their_edges: I8, colours: I8, their_colours: I8, seen: U8
-    ) -> tuple[float, float, float, float]:
-        """Over the `seen` cells inside the rim: the correlation of the edges and of the colours; the worse
-        half's agreement over the better half's; the share seen."""
+    ) -> tuple[float, float, float]:
+        """The correlation of the edges and of the colours, over the `seen` cells inside the rim,
+        and the share of cells seen. Fills `halves` too."""
         if not (
             edges.shape == their_edges.shape == EDGES_SHAPE
             and colours.shape == their_colours.shape == COLOURS_SHAPE
         ):
             raise ValueError("these are not the cells of two notes")
         require(seen, (ROWS, COLUMNS))
-        return _compare(edges, their_edges, colours, their_colours, seen, self._lines, self._table)
+        return _compare(
+            edges, their_edges, colours, their_colours, seen, self._lines, self._table, self.halves
+        )
 
     def regions(self, rows: int, columns: int) -> list[float]:
         """The edges' correlation in each region of a grid, row by row."""

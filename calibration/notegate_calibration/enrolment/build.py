@@ -44,11 +44,14 @@ def enrol_folder(
     folder: Path, on_error: ErrorHandler, method: Method = "edges", base: Pack | None = None
 ) -> Enrolment:
     """Enrol ``<CURRENCY>/<value>/<pictures>``. A picture that cannot be read goes to `on_error`."""
-    labelled = find_labelled(folder, on_error)
-    sizes = sizes_in(folder)
-    if examples := read_examples(labelled, on_error):
-        return enrol(examples, sizes, method, base)
-    raise NotegateError(f"{folder}: there is nothing to enrol")
+    problems: list[NotegateError] = []
+    labelled, sizes = find_labelled(folder, problems.append), sizes_in(folder)
+    examples = read_examples(labelled, problems.append)
+    for problem in problems if examples else problems[:-1]:
+        on_error(problem)
+    if not examples:
+        raise problems[-1]
+    return enrol(examples, sizes, method, base)
 
 
 def read_examples(pictures: Sequence[LabelledPicture], on_error: ErrorHandler) -> list[Example]:
@@ -93,6 +96,10 @@ def enrol(
         names = [own for i, own in enumerate(names) if i not in misfiled]
     warnings += review.remarks(faces, names)
     pack = _finish(faces, {**(base.sizes if base else {}), **sizes}, method)
+    if method != "edges":
+        from notegate_calibration.papers.training import remarks
+
+        warnings += remarks(pack)
     return Enrolment(pack, tuple(warnings))
 
 

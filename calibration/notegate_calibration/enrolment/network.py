@@ -13,13 +13,13 @@ from notegate.recognition.features import Features
 from notegate.recognition.pack import Arrays
 from notegate_kernels import edges
 from notegate_kernels.align import MESH_SHAPE
+from notegate_kernels.cells import COLUMNS, ROWS
 from notegate_kernels.jit import F32
 from notegate_kernels.mlp import quantise
 from notegate_kernels.warp import Warper
 
 BATCH = 256
 DRAWS_PER_FACE = 240
-FEWEST_STEPS = 120
 RATE = 0.01
 UPSIDE_DOWN = 0.15
 """The share of examples that are turned end for end, and so show no face upright."""
@@ -29,10 +29,14 @@ _V, _U = np.meshgrid(*(np.linspace(-1, 1, side) for side in MESH_SHAPE[1:]), ind
 _FIELDS = np.stack([np.ones_like(_U), _U, _V, _U * _V])
 _SPREADS = np.array([[1.2, 1.2, 1.5, 0.5], [1.5, 2.0, 0.7, 0.5]])
 """In cells, down and across: the spread of each of `_FIELDS` among loosely cropped notes."""
+_outline = np.zeros((ROWS // edges.POOL, COLUMNS // edges.POOL, edges.DIRECTIONS), np.float32)
+_outline[[0, -1], :, 2::4] = _outline[:, [0, -1], ::4] = 1
+_ALONG_BORDER = _outline.reshape(-1, edges.DIRECTIONS)
+_BORDER = _ALONG_BORDER.max(axis=1, keepdims=True)
 
 
 def steps_for(faces: int) -> int:
-    return max(faces * DRAWS_PER_FACE // BATCH, FEWEST_STEPS)
+    return max(faces * DRAWS_PER_FACE // BATCH, min(max(8 * faces, 120), 400))
 
 
 def train(references: Sequence[Features], advance: Callable[[], object]) -> Arrays:
@@ -103,6 +107,10 @@ class _Examples:
         areas = inputs.reshape(BATCH, -1, edges.DIRECTIONS)
         noise = (rng.random(areas.shape, np.float32) - 0.5) * 3.5
         noise += rng.standard_normal((*areas.shape[:2], 1), np.float32) * 0.6
+        # A loose crop adds more at the border, and the note's own outline along it.
+        noise *= 1 + 3 * _BORDER * rng.random((BATCH, 1, 1), np.float32)
+        outline = np.abs(rng.standard_normal((*areas.shape[:2], 1), np.float32)) * _ALONG_BORDER
+        noise += 5 * outline * rng.random((BATCH, 1, 1), np.float32)
         strength = inputs.std(axis=1) * rng.uniform(0.3, 1.3, BATCH).astype(np.float32)
         areas *= rng.uniform(0.4, 1.6, (*areas.shape[:2], 1)).astype(np.float32)
         areas += noise * strength[:, None, None]

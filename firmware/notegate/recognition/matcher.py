@@ -32,8 +32,8 @@ class Match(NamedTuple):
 
     edges: float
     colours: float
-    balance: float
-    """The worse half's agreement over the better half's."""
+    halves: list[list[float]]
+    """Those two again, in the left, right, top and bottom half."""
     coverage: float
     """The share of the reference that lies within the picture."""
     colour_shortfall: float
@@ -45,6 +45,14 @@ class Match(NamedTuple):
         table top has one too, so only a poor or a very good one counts."""
         merit = min(max(self.colours - USUAL_COLOURS, 0.0), 0.2)
         return self.edges + 0.5 * merit - 0.3 * self.colour_shortfall
+
+    @property
+    def balance(self) -> float:
+        """The worse half's agreement over the better half's, whichever way the note is cut."""
+        left, right, top, bottom = (
+            max(e + 0.5 * c, 0.01) for e, c in zip(*self.halves, strict=True)
+        )
+        return min(left / right, right / left, top / bottom, bottom / top)
 
     @property
     def likeness(self) -> float:
@@ -126,10 +134,11 @@ class Matcher:
 
     def _compare(self, reference: Features) -> Match:
         moved = self.moved
-        edges, colours, balance, coverage = self._comparer.compare(
+        edges, colours, coverage = self._comparer.compare(
             moved.edges, reference.edges, moved.colours, reference.colours, self.seen
         )
+        halves = self._comparer.halves.tolist()
         if reference.colour_contrast < MONOCHROME:
-            colours = edges
+            colours, halves[1] = edges, halves[0]
         shortfall = max(reference.usual_colours - colours, 0.0)
-        return Match(edges, colours, balance, coverage, shortfall)
+        return Match(edges, colours, halves, coverage, shortfall)

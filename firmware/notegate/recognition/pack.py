@@ -22,7 +22,7 @@ from notegate.files import write_atomically
 from notegate.money import Denomination, Size, format_amount
 from notegate.recognition.features import Features
 from notegate_kernels.colours import COLOURS_SHAPE
-from notegate_kernels.edges import EDGES_SHAPE
+from notegate_kernels.edges import EDGES_SHAPE, POOLED
 from notegate_kernels.jit import F32, I8
 
 FORMAT, VERSION = "notegate-pack", 1
@@ -230,4 +230,18 @@ def _unpack(archive: zipfile.ZipFile) -> Pack:
             )
             samples = samples[face.samples :]
     proposer = {n.removeprefix(_PROPOSER): a for n, a in arrays.items() if n.startswith(_PROPOSER)}
+    if manifest.method == "edges":
+        _require_network(proposer, len(faces))
     return Pack(manifest.method, tuple(faces), sizes, proposer)
+
+
+def _require_network(arrays: Arrays, faces: int) -> None:
+    units = len(arrays["hidden_biases"])
+    if {name: (array.dtype, array.shape) for name, array in arrays.items()} != {
+        "hidden_weights": (np.int8, (units, POOLED)),
+        "hidden_scales": (np.float32, (units,)),
+        "hidden_biases": (np.float32, (units,)),
+        "output_weights": (np.float32, (faces, units)),
+        "output_biases": (np.float32, (faces,)),
+    }:
+        raise ValueError(f"its network does not fit its {faces} faces")

@@ -14,10 +14,14 @@ from notegate_kernels.ranking import rank
 Proposal = tuple[int, bool]
 """A face's index in the pack, and whether the note shows it end for end."""
 
-MOST_PROPOSALS = 8
+FEWEST_PROPOSALS, MOST_PROPOSALS = 6, 16
+"""Between these, a third of the pack's faces are proposed."""
 
 
 class Proposer(Protocol):
+    patience: int
+    """A note that is nothing like this many proposals need not be shown the rest."""
+
     def propose(self, view: View, note: Features, *, mirrored: bool = False) -> list[Proposal]:
         """The likeliest first. With `mirrored`, the faces whose mirror image the note might be."""
 
@@ -37,7 +41,9 @@ class _EdgeProposer:
         self._hidden = np.zeros(len(arrays["hidden_biases"]), np.float32)
         self._odds = np.zeros((2, len(pack.faces)), np.float32)
         self._ways = list(zip(self._pooled, self._odds, strict=True))
-        self._best = np.zeros(min(MOST_PROPOSALS, len(pack.faces)), np.int32)
+        count = min(max(len(pack.faces) // 3, FEWEST_PROPOSALS), MOST_PROPOSALS)
+        self._best = np.zeros(min(count, self._odds.size), np.int32)
+        self.patience = count // 2
 
     def propose(self, view: View, note: Features, *, mirrored: bool = False) -> list[Proposal]:
         edges.pool(note.edges, self._pooled, mirrored=mirrored)
@@ -51,6 +57,8 @@ class _EdgeProposer:
 
 class _PaperProposer:
     """The papers' features are the same in a mirror, and do not say which way round a note is."""
+
+    patience = 2 * MOST_PROPOSALS
 
     def __init__(self, pack: Pack) -> None:
         from notegate.recognition.papers.proposers import proposer  # Compiles their kernels.

@@ -15,9 +15,6 @@ from notegate.recognition.verdict import Refusal, Verdict
 from notegate.recognition.view import View
 from notegate_kernels.jit import F32
 
-PATIENCE = 4
-"""A note that is nothing like this many proposals is not shown the rest."""
-
 
 class Candidate(NamedTuple):
     """A face that the note was compared with."""
@@ -75,6 +72,8 @@ class Recogniser:
         if self.best:
             return self._verdict(self.best, None, view.size)
         self.best, objection = self._study(proposals)
+        if objection and objection[0] == Refusal.UNKNOWN:
+            objection = rules.blank_half(self.matcher.note) or objection
         if objection and objection[0] in rules.UNSPECIFIC:
             objection = self._as_mirror_image(view, self.best) or objection
         return self._verdict(self.best, objection, view.size)
@@ -86,7 +85,7 @@ class Recogniser:
         match = self.matcher.glance(reference, mesh)
         if rules.objection(match, self.matcher.note, face) or rules.rivals_to_beat(match, face):
             return None
-        return Candidate(*proposal, mesh, match)
+        return Candidate(*proposal, mesh, match) if match.balance >= rules.EVEN else None
 
     def _study(self, proposals: list[Proposal]) -> tuple[Candidate, Objection | None]:
         """The first proposal that verifies; failing that, the nearest, and what is wrong."""
@@ -96,10 +95,10 @@ class Recogniser:
             rough, mesh = self.matcher.place(self.reference(*proposal))
             if rough < WORTH_STUDY:
                 unlike.append((rough, proposal, mesh))
-                if len(unlike) == PATIENCE and not refused:
+                if len(unlike) == self._proposer.patience and not refused:
                     break
                 continue
-            candidate, objection = self._verify(proposal, mesh)
+            candidate, objection = self._verify(proposal, mesh, proposals)
             if objection is None:
                 return candidate, None
             refused.append((candidate, objection))
@@ -108,16 +107,35 @@ class Recogniser:
         _, proposal, mesh = max(unlike, key=lambda one: one[0])
         match = self.matcher.glance(self.reference(*proposal), mesh)
         face = self.pack.faces[proposal[0]]
-        return Candidate(*proposal, mesh, match), rules.unknown(match, face)
+        objection = rules.objection(match, self.matcher.note, face) or rules.unknown(match, face)
+        return Candidate(*proposal, mesh, match), objection
 
-    def _verify(self, proposal: Proposal, mesh: F32) -> tuple[Candidate, Objection | None]:
+    def _verify(
+        self, proposal: Proposal, mesh: F32, others: list[Proposal]
+    ) -> tuple[Candidate, Objection | None]:
         face = self.pack.faces[proposal[0]]
         match = self.matcher.study(self.reference(*proposal), mesh)
         candidate = Candidate(*proposal, mesh, match)
         objection = rules.objection(match, self.matcher.note, face)
         for rival in rules.rivals_to_beat(match, face):
             objection = objection or self._lost_to(rival, candidate)
+        if match.balance < rules.EVEN:
+            rivals = [(r.face, r.turned != candidate.turned) for r in face.rivals if not r.mirrored]
+            for other in dict.fromkeys(others[: self._proposer.patience] + rivals):
+                objection = objection or self._joined_to(other, candidate)
         return candidate, objection
+
+    def _joined_to(self, other: Proposal, candidate: Candidate) -> Objection | None:
+        mine, theirs = (self.pack.faces[face].denomination for face in (candidate.face, other[0]))
+        if mine == theirs:
+            return None
+        reference = self.reference(*other)
+        rough, mesh = self.matcher.place(reference)
+        if rough > WORTH_STUDY / 2 and rules.loses_a_half(
+            candidate.match, self.matcher.glance(reference, mesh)
+        ):
+            return Refusal.PARTIAL, f"one half is more like {mine} and the other more like {theirs}"
+        return None
 
     def _lost_to(self, rival: Rival, candidate: Candidate) -> Objection | None:
         """A rival can veto a face. It is credited only if it is proposed and verifies itself."""

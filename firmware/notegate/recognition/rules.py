@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from notegate.money import Denomination, Size
 from notegate.recognition.features import Features
 from notegate.recognition.matcher import MONOCHROME, Match
@@ -12,10 +14,17 @@ Objection = tuple[Refusal, str]
 
 SAME_DESIGN = 0.4
 """Unrelated notes' edges correlate less."""
-LEAST_COLOUR_CONTRAST = 0.2
+LEAST_COLOUR_CONTRAST = 0.33
 """As a share of the enrolled face's."""
 MOST_COLOUR_SHORTFALL = 0.45
-LEAST_BALANCE = 0.55
+LEAST_BALANCE, LEAST_BALANCE_IN_A_SERIES = 0.6, 0.7
+"""Half of another value agrees better where the values share a design."""
+EVEN = 0.78
+"""With less balance than this, no half may be more like another value."""
+HALF_LEAD = 0.1
+ONE_GOOD_HALF = 0.5
+BLANK_HALF = 0.4
+"""The strength of its edges, as a share of the other half's."""
 LEAST_COVERAGE = 0.7
 FAILED_REGION = 0.3
 RIVAL_REACH = 0.25
@@ -28,12 +37,14 @@ SIZE_TOLERANCE_MM = 2.0
 """Less than half the 5 mm that usually lies between neighbouring values."""
 
 UNSPECIFIC = {Refusal.UNKNOWN, Refusal.DETAILS_DIFFER, Refusal.PARTIAL, Refusal.WRONG_COLOUR}
+"""A mirror image may be refused for any of these."""
 
 
 def objection(match: Match, note: Features, face: Face) -> Objection | None:
     """Why this is not that face, if it is not."""
     name, enrolled = face.denomination, face.features.colour_contrast
     same_design = match.edges >= SAME_DESIGN
+    least_balance = LEAST_BALANCE if face.own_edges is None else LEAST_BALANCE_IN_A_SERIES
     if enrolled >= MONOCHROME and note.colour_contrast < LEAST_COLOUR_CONTRAST * enrolled:
         found = (
             Refusal.NO_COLOUR,
@@ -41,8 +52,8 @@ def objection(match: Match, note: Features, face: Face) -> Objection | None:
         )
     elif not match.coverage >= LEAST_COVERAGE:
         found = Refusal.PARTIAL, f"it shows {match.coverage:.0%} of {name}"
-    elif not match.balance >= LEAST_BALANCE:
-        same_design = match.edges * 2 / (1 + max(match.balance, 0)) >= 1.3 * SAME_DESIGN
+    elif not match.balance >= least_balance:
+        same_design = max(match.halves[0]) >= ONE_GOOD_HALF
         found = Refusal.PARTIAL, f"one half matches {name} and the other does not"
     elif not match.colour_shortfall <= MOST_COLOUR_SHORTFALL:
         found = Refusal.WRONG_COLOUR, f"its colours correlate {match.colours:.2f} with {name}'s"
@@ -58,6 +69,15 @@ def unknown(match: Match, face: Face) -> Objection:
     return Refusal.UNKNOWN, f"it scores {match.score:.2f} as {needs}"
 
 
+def blank_half(note: Features) -> Objection | None:
+    """A plainer reason for a note that is refused anyway."""
+    quarters = np.abs(note.edges).reshape(2, len(note.edges) // 2, 2, -1).sum((1, 3), np.int32)
+    for halves in (quarters.sum(axis=0), quarters.sum(axis=1)):
+        if halves.min() < BLANK_HALF * halves.max():
+            return Refusal.PARTIAL, "one half of it is blank"
+    return None
+
+
 def rivals_to_beat(match: Match, face: Face) -> list[Rival]:
     """Those whose notes could have scored this well."""
     return [
@@ -71,6 +91,11 @@ def is_twin(rival: Rival) -> bool:
 
 def beats(mine: Match, theirs: Match, rival: Rival) -> bool:
     return mine.likeness - theirs.likeness >= RIVAL_LEAD * (1 - rival.likeness)
+
+
+def loses_a_half(mine: Match, theirs: Match) -> bool:
+    pairs = zip(mine.halves[0], theirs.halves[0], strict=True)
+    return any(their_half > my_half + HALF_LEAD for my_half, their_half in pairs)
 
 
 def wrong_size(seen: Size | None, enrolled: Size | None, name: Denomination) -> Objection | None:
