@@ -7,7 +7,6 @@ many notes have gone through. A broken rule stops it with the steps that led the
 import itertools
 import logging
 import random
-import resource
 import sys
 import tempfile
 from collections import Counter
@@ -58,8 +57,7 @@ def main(notes=100_000, first_seed=0):
     mixed, calm = Tally(), Tally()
     for seed in itertools.count(first_seed):
         live(200, seed, mixed)
-        peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-        print(f"seed {seed}: {mixed.outcomes.total()} notes, {peak_mb:.0f} MB", file=sys.stderr)
+        print(*line(f"to seed {seed}", [mixed]), sep=" | ", file=sys.stderr)
         if mixed.outcomes.total() >= notes:
             break
     live(200, first_seed, calm, faults=False)

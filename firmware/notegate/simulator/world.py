@@ -68,6 +68,7 @@ class World:
         self._timers: list[tuple[float, int, Callable[[], object]]] = []
         self._order = itertools.count()
         self._leaving: set[Paper] = set()
+        self._plan()
 
     @property
     def counts(self) -> int:
@@ -113,28 +114,33 @@ class World:
 
     def next_event(self) -> float:
         """When something next happens, if no output changes."""
-        soonest = self._timers[0][0] if self._timers else math.inf
-        _, speed, moving = self._motion()
+        return min(self._timers[0][0] if self._timers else math.inf, self._mark_at)
+
+    def _plan(self) -> None:
+        """Fix the speeds until the next event, and find when a paper next gets to a mark."""
+        self._speeds, soonest = self._motion(), math.inf
+        _, speed, moving = self._speeds
         for paper in moving:
             ahead = (
                 (mark - paper.lead_mm) * math.copysign(1, speed) for mark in self._marks(paper)
             )
             distance = min((mm for mm in ahead if mm >= 0), default=math.inf)
             soonest = min(soonest, self.now + (distance + _NUDGE_MM) / abs(speed))
-        return soonest
+        self._mark_at = soonest
 
     def advance(self, until: float) -> None:
         while self.now < until:
             event_at = self.next_event()
             moment = max(min(event_at, until), self.now)
-            wheel_speed, speed, moving = self._motion()
+            wheel_speed, speed, moving = self._speeds
             self._wheel_mm += wheel_speed * (moment - self.now)
             for paper in moving:
                 paper.lead_mm = max(paper.lead_mm + speed * (moment - self.now), HANGING_MM)
             self.now = moment
-            while self._timers and self._timers[0][0] <= moment:
-                heapq.heappop(self._timers)[2]()
-            self.settle()
+            if moment >= event_at:
+                while self._timers and self._timers[0][0] <= moment:
+                    heapq.heappop(self._timers)[2]()
+                self.settle()
 
     def settle(self) -> None:
         """Work out what follows from where things now are. Call it after any change by hand."""
@@ -150,6 +156,7 @@ class World:
                 self._leaving.add(paper)
                 self.after(COLLECT_S, partial(self._collect, paper))
         self._read_inputs()
+        self._plan()
 
     def _collect(self, paper: Paper) -> None:
         if paper.place is not Place.PATH or not paper.hanging:

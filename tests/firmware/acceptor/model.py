@@ -1,5 +1,6 @@
 """A Hypothesis state machine that mixes notes, faults, power cuts and commands."""
 
+import itertools
 import shutil
 import tempfile
 from pathlib import Path
@@ -21,9 +22,10 @@ from notegate.simulator.xts import XTS_SIZES
 from tests.firmware.acceptor.trial import Trial
 
 VALUES = tuple(XTS_SIZES)
+NOTES = [(value, turned) for turned in (False, True) for value in (*VALUES, None)]
 MISHAPS_AT_ONCE = 2
 
-notes = st.tuples(st.sampled_from([*VALUES, None]), st.booleans())
+notes = st.sampled_from(NOTES)
 moments = st.integers(0, 2500).map(lambda ms: ms / 1000)
 
 
@@ -48,9 +50,9 @@ class Day(RuleBasedStateMachine):
             self.trial.insert(*note)
         self.trial.run(seconds)
 
-    @rule(queue=st.lists(notes, min_size=4, max_size=16))
-    def customers_queue(self, queue):
-        for note in queue:
+    @rule(count=st.integers(4, 30), first=st.integers(0, len(NOTES) - 1))
+    def customers_queue(self, count, first):
+        for note in itertools.islice(itertools.cycle(NOTES), first, first + count):
             if not self.trial.wait_for(lambda: self.trial.ready, 5):
                 break
             self.trial.insert(*note)

@@ -1,5 +1,7 @@
 """Each mishap's named outcome, and the guards that only some meet."""
 
+from functools import partial
+
 import pytest
 
 from notegate.acceptor.commands import Collect, Reply, Resolve, Stack
@@ -108,8 +110,12 @@ def test_a_jammed_note_that_the_operator_takes_out_is_uncertain_and_has_its_pict
 
 
 def test_a_note_taken_from_the_exit_beam_by_hand_is_not_credited(trial):
-    paper = stack_until(trial, lambda paper: paper.tail_mm > 240)
-    paper.traps.append((paper.length_mm + 268, lambda: trial.cause(Mishap.CASHBOX_FULL)))
+    """It stops 4 mm short, so the travel would match if it went on."""
+    paper = stack_until(trial, lambda paper: True)
+    trial.troubled = True
+    with trial.rig.hands_on() as world:
+        jam = partial(setattr, world.troubles, "forward_jam", True)
+        paper.traps.append((paper.length_mm + 268, jam))
     trial.clear_path()
     trial.mishaps.mend()
     trial.run_until(lambda: trial.ready)

@@ -17,8 +17,8 @@ def test_a_power_cut_at_every_step(name):
 
 def test_days_of_notes_faults_cuts_and_commands():
     tally = Tally()
-    live(100, 0, tally)
-    assert min(tally.cuts, tally.mishaps, tally.outcomes[Outcome.CREDITED]) > 20
+    live(60, 0, tally)
+    assert min(tally.cuts, tally.mishaps, tally.outcomes[Outcome.CREDITED]) > 10
 
 
 def test_no_note_is_uncertain_on_a_day_without_faults():

@@ -217,12 +217,14 @@ class Trial(Kiosk):
             self.mishaps.clear_path()
 
     def resolve_flagged(self):
+        replies = []
         for note in self.journal.flagged():
             if Resolution.IN_CASHBOX in note.choices:
                 paper = self._named.get(note.file)
                 found = paper is not None and paper.place is Place.CASHBOX
                 finding = Resolution.IN_CASHBOX if found else Resolution.NOT_IN_CASHBOX
-                self.port.operate(Resolve(note.id, finding))
+                replies.append(self.port.operate(Resolve(note.id, finding)))
+        self.run_until(lambda: all(reply.done() for reply in replies))
         self.run(0.1)
 
     def audit(self):
