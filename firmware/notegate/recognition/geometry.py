@@ -33,7 +33,7 @@ def _mapped(points: Points, homography: NDArray[Any]) -> Points:
 
 
 def _centre(geometry: Geometry) -> Points:
-    return np.array([geometry.width - 1, geometry.height - 1]) / 2
+    return np.array([(geometry.width - 1) / 2, (geometry.height - 1) / 2])
 
 
 def _bulge(geometry: Geometry, from_centre: Points) -> Points:

@@ -3,16 +3,18 @@
 import numpy as np
 import pytest
 
-from notegate.config.calibration import backup_of, read_calibration
+from notegate.config.calibration import backup_of, nominal_calibration, read_calibration
 from notegate.config.machine import Machine
 from notegate.errors import NotegateError
 from notegate.rig import Input, Output, RigError
 from notegate.simulator.flaws import hidden_flaws, neglected
+from notegate.simulator.renderer import Renderer
 from notegate_calibration.bench.check import check
-from notegate_calibration.bench.dialogue import StepFailed
+from notegate_calibration.bench.dialogue import Dialogue, StepFailed
 from notegate_calibration.bench.feed import feed
 from notegate_calibration.bench.light import light
 from notegate_calibration.bench.optics import optics
+from notegate_calibration.bench.patches import find_patches
 from notegate_calibration.bench.pieces import GAUGES, Flat
 from tests.benchmarks.rigs import measure_blanks, uncalibrated
 from tests.calibration.bench.conftest import SEED, station_at
@@ -183,3 +185,17 @@ def test_check_passes_a_sound_rig_and_names_each_drift_of_a_neglected_one(bench)
     assert station.dialogue.section.findings[-1].name == "Flat field"
     station.rig.flaws = neglected(TRUTH)
     assert failures(station, check) == ["White lamp", "Ultraviolet lamp", "Camera", "Glass"]
+
+
+@pytest.mark.parametrize(
+    ("lamp", "level", "name"),
+    [("white", 23, "Patches"), ("uv", 5, "Fluorescent patch"), ("white", 255, "White patch")],
+    ids=["both missing", "neither glows", "too bright"],
+)
+def test_unusable_reference_patches_are_refused(lamp, level, name):
+    frames = {one: Renderer().render(**{one: True}) for one in ("white", "uv")}
+    beside_the_stage = frames[lamp][:75]
+    beside_the_stage[beside_the_stage > 40] = level
+    geometry = nominal_calibration().cameras[0].geometry
+    with pytest.raises(StepFailed, match=name):
+        find_patches(Dialogue(yes=True), 0, geometry, frames["white"], frames["uv"])
