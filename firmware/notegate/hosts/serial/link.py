@@ -1,5 +1,6 @@
 """A protocol on a line, in a thread of its own, so that the loop never delays a reply."""
 
+import sys
 import threading
 import time
 from collections import deque
@@ -19,7 +20,9 @@ from notegate.hosts.serial.ssp import Ssp
 
 PROTOCOLS: Mapping[str, type[Ssp | Ccnet | Id003]] = {"ssp": Ssp, "ccnet": Ccnet, "id003": Id003}
 TICK_S = 0.05
-SSP_PTY_DELAY_S = 0.003
+SWITCH_S = 0.0005
+"""A reply needs the interpreter lock several times, and by default may wait 5 ms for each."""
+SSP_PTY_DELAY_S = 0.001
 """A pseudo-terminal takes no time to send, and one SSP driver is not listening that soon."""
 
 
@@ -47,6 +50,8 @@ def serial_host(
     )
     with ExitStack() as stack:
         stack.enter_context(closing(line))
+        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(SWITCH_S)
         stack.callback(port.subscribe(news.append))
         thread = stack.enter_context(ThreadPoolExecutor(1, name))
         stack.callback(stop.set)
