@@ -1,6 +1,5 @@
-"""``notegate recognise`` on a folder, against only decoding its pictures, in CPU time."""
+"""``notegate recognise`` on a folder, against only decoding its pictures, by the clock."""
 
-import resource
 import subprocess
 import sys
 import time
@@ -16,18 +15,13 @@ COPIES = 4
 """The folder is named so many times, so that the jitter of start-up does not swamp the work."""
 
 
-def cpu_seconds():
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
-
-
 def quickest(action, *arguments):
     """In milliseconds, out of three tries."""
     seconds = []
     for _ in range(3):
-        started = cpu_seconds()
+        started = time.perf_counter()
         action(*arguments)
-        seconds.append(cpu_seconds() - started)
+        seconds.append(time.perf_counter() - started)
     return 1000 * min(seconds)
 
 
