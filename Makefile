@@ -62,7 +62,7 @@ test-system: .venv/installed
 	$(SYSTEM) tests/system/pi
 
 test-system-quick: .venv/installed
-	$(SYSTEM) tests/system/pi -k 'not (quick_tests or recognition or the_unit and bookworm)'
+	$(SYSTEM) tests/system/pi -k 'not (test_arm or test_versions or bookworm)'
 
 test-system-arm: .venv/installed
 	$(SYSTEM) tests/system/pi/test_arm.py
