@@ -187,7 +187,7 @@ def _fit(
             near, _PULLS[0], 0.0, 0.0, down, across
         )
     field[:] = 0
-    most = 0.0
+    most = np.float32(0)
     for trio in range(len(_TRIOS)):
         a, b, c = _TRIOS[trio, 0], _TRIOS[trio, 1], _TRIOS[trio, 2]
         through = _THROUGH[trio]

@@ -4,6 +4,8 @@ Directions are signed and run clockwise from east, so turning a note end for end
 it, only permutes the counts.
 """
 
+from typing import Any
+
 import numpy as np
 
 from notegate_kernels.cells import CELL, COLUMNS, HEIGHT, ROWS, WIDTH, box_mean, box_scratch
@@ -24,7 +26,7 @@ GAIN = 160.0
 
 
 @inline
-def _positive(value: int) -> np.int16:
+def _positive(value: int | np.integer[Any]) -> np.int16:
     return max(np.int16(value), np.int16(0))
 
 

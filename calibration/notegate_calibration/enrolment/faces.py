@@ -100,9 +100,9 @@ def _merge(members: list[_Member], matcher: Matcher) -> Merged:
         masks.append(matcher.seen[..., None].astype(np.int32))
         moved.append(np.dstack([matcher.moved.edges, matcher.moved.colours]) * masks[-1])
         contrasts.append(matcher.note.colour_contrast)
-    total, weight = sum(moved), sum(masks)
+    total, weight = np.sum(moved, axis=0), np.sum(masks, axis=0)
 
-    def mean(total: F32, weight: F32, count: int) -> Features:
+    def mean(total: np.ndarray, weight: np.ndarray, count: int) -> Features:
         cells = np.rint(total / np.maximum(weight, count / 2)).astype(np.int8)
         # The palest picture, bar outliers, says how little colour a true note may show.
         contrast = float(np.quantile(contrasts, 0.1))

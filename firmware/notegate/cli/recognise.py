@@ -7,13 +7,20 @@ ultraviolet frame, so those two checks are not made. The status is 0 if every pi
 import argparse
 import json
 import time
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from notegate.cli.dispatch import Complaints
 from notegate.errors import NotegateError
 from notegate.files import write_atomically
 from notegate.money import format_amount
 from notegate.recognition.verdict import Refusal, Verdict
+
+_AHEAD = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from notegate.pictures import find_pictures, read_picture
+    from notegate.pictures import find_pictures
     from notegate.recognition.pack import Pack, shipped_pack
     from notegate.recognition.picture import view_of_picture
     from notegate.recognition.recogniser import Recogniser
@@ -40,9 +47,9 @@ def run(args: argparse.Namespace) -> int:
     if args.explain and args.explain.resolve() in [p.resolve() for p in [*paths, args.back] if p]:
         raise NotegateError(f"{args.explain}: --explain would overwrite the picture itself")
     recogniser = Recogniser(Pack.load(args.pack) if args.pack else shipped_pack("LKR"))
-    for path in paths:
+    for path, reading in _read_ahead(paths, args.back):
         try:
-            sides = [read_picture(side) for side in (path, args.back) if side]
+            sides = reading.result()
         except NotegateError as error:
             complaints(error)
             continue
@@ -63,6 +70,21 @@ def run(args: argparse.Namespace) -> int:
             view = min(views, key=lambda side: recogniser.judge(side).accepted)
             write_atomically(args.explain, explain(recogniser, view, verdict))
     return complaints.status
+
+
+def _read_ahead(paths: list[Path], back: Path | None) -> Iterator[tuple[Path, Future[list[Any]]]]:
+    """Each picture is decoded on another core while the ones before it are judged."""
+    from notegate.pictures import read_picture
+
+    def read(path: Path) -> list[Any]:
+        return [read_picture(side) for side in (path, back) if side]
+
+    with ThreadPoolExecutor(1) as reader:
+        readings = ((path, reader.submit(read, path)) for path in paths)
+        ahead = deque(islice(readings, _AHEAD))
+        while ahead:
+            ahead.extend(islice(readings, 1))
+            yield ahead.popleft()
 
 
 def _for_programs(path: Path, verdict: Verdict, ms: float) -> str:

@@ -237,7 +237,7 @@ def _unpack(archive: zipfile.ZipFile) -> Pack:
 
 def _require_network(arrays: Arrays, faces: int) -> None:
     units = len(arrays["hidden_biases"])
-    if {name: (array.dtype, array.shape) for name, array in arrays.items()} != {
+    if {name: (array.dtype.type, array.shape) for name, array in arrays.items()} != {
         "hidden_weights": (np.int8, (units, POOLED)),
         "hidden_scales": (np.float32, (units,)),
         "hidden_biases": (np.float32, (units,)),

@@ -16,11 +16,11 @@ SHORTEST_SIDE = 24
 _THUMBNAIL = 160
 _PLAIN = 10.0
 """How far, in levels, nine tenths of a plain border stay from a smooth surface."""
-_SPANS = 0.8
-"""Print that spans this share of a picture, on a pale ground, may be a whole note whose own
-margin or watermark is bare."""
+_SPANS, _COVERS = 0.8, 0.45
+"""Print that spans and covers these shares of a picture, on a pale ground, may be a whole note
+whose own margin or watermark is bare."""
 _DARK_GROUND = 0.6
-"""A ground this much darker than the picture's median is no note's margin."""
+"""A ground this much darker than the note is not its own margin."""
 
 
 def view_of_picture(picture: U8) -> View | None:
@@ -60,9 +60,13 @@ def _surface_terms(rows: int, columns: int) -> np.ndarray:
 
 
 def _border(plane: np.ndarray) -> np.ndarray:
-    return np.concatenate([plane[0], plane[-1], plane[:, 0], plane[:, -1]])
+    """The same number of points along each side, just inside it."""
+    rows, columns = ((_STEPS * side).astype(int) for side in plane.shape[:2])
+    sides = plane[rows[0], columns], plane[rows[-1], columns]
+    return np.concatenate([*sides, plane[rows, columns[0]], plane[rows, columns[-1]]])
 
 
+_STEPS = (np.arange(0, _THUMBNAIL, 3) + 0.5) / _THUMBNAIL
 _TERMS = _surface_terms(_THUMBNAIL, _THUMBNAIL)
 _BORDER_TERMS = _border(_TERMS)
 _FIT = np.linalg.pinv(_BORDER_TERMS)
@@ -70,13 +74,13 @@ _FIT = np.linalg.pinv(_BORDER_TERMS)
 
 def _box_on_background(picture: U8) -> cv2.typing.RotatedRect | None:
     """The rectangle around what stands out from a plain background, if there is such a one."""
-    thumbnail = cv2.resize(picture, (_THUMBNAIL, _THUMBNAIL))
-    border = _border(thumbnail).astype(np.float32)
+    border = _border(picture).astype(np.float32)
     light = _FIT @ border
     errors = np.abs(border - _BORDER_TERMS @ light).max(axis=1)
     roughness = float(np.sort(errors)[len(errors) * 9 // 10])
     if roughness > _PLAIN:
         return None
+    thumbnail = cv2.resize(picture, (_THUMBNAIL, _THUMBNAIL))
     gaps = cv2.absdiff(thumbnail, cv2.convertScaleAbs(cv2.transform(_TERMS, light.T)))
     mask = cv2.bitwise_not(cv2.inRange(gaps, np.zeros(3), np.full(3, 8 + 2 * roughness)))
     outlines, _ = cv2.findContours(
@@ -90,17 +94,17 @@ def _box_on_background(picture: U8) -> cv2.typing.RotatedRect | None:
     rows, columns = picture.shape[:2]
     points = (np.concatenate(pieces) + 0.5) * (columns / _THUMBNAIL, rows / _THUMBNAIL) - 0.5
     box = cv2.minAreaRect(points.astype(np.float32))
-    if max(cv2.boundingRect(np.concatenate(pieces))[2:]) < _SPANS * _THUMBNAIL:
-        return box
-    dark = light[0].mean() < _DARK_GROUND * np.median(thumbnail[::4, ::4])
-    return box if dark else None
+    narrow = max(cv2.boundingRect(np.concatenate(pieces))[2:]) < _SPANS * _THUMBNAIL
+    small = math.prod(box[1]) < _COVERS * rows * columns
+    dark = light[0].sum() < _DARK_GROUND * sum(cv2.mean(thumbnail, mask))
+    return box if narrow or small or dark else None
 
 
 def _cut_out(picture: U8, box: cv2.typing.RotatedRect) -> U8:
     (x, y), sides, angle = box
     width, height = (round(side) + 1 for side in sides)
     matrix = cv2.getRotationMatrix2D((x, y), angle, 1)
-    matrix[:, 2] += ((width - 1) / 2 - x, (height - 1) / 2 - y)
+    matrix[:, 2] = matrix[:, 2] + np.array([(width - 1) / 2 - x, (height - 1) / 2 - y])
     return np.asarray(
         cv2.warpAffine(picture, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
     )

@@ -72,7 +72,7 @@ class Recogniser:
         if self.best:
             return self._verdict(self.best, None, view.size)
         self.best, objection = self._study(proposals)
-        if objection and objection[0] == Refusal.UNKNOWN:
+        if objection and objection[0] in (Refusal.UNKNOWN, Refusal.NO_COLOUR):
             objection = rules.blank_half(self.matcher.note) or objection
         if objection and objection[0] in rules.UNSPECIFIC:
             objection = self._as_mirror_image(view, self.best) or objection
@@ -85,7 +85,7 @@ class Recogniser:
         match = self.matcher.glance(reference, mesh)
         if rules.objection(match, self.matcher.note, face) or rules.rivals_to_beat(match, face):
             return None
-        return Candidate(*proposal, mesh, match) if match.balance >= rules.EVEN else None
+        return Candidate(*proposal, mesh, match) if rules.is_even(match) else None
 
     def _study(self, proposals: list[Proposal]) -> tuple[Candidate, Objection | None]:
         """The first proposal that verifies; failing that, the nearest, and what is wrong."""
@@ -119,7 +119,7 @@ class Recogniser:
         objection = rules.objection(match, self.matcher.note, face)
         for rival in rules.rivals_to_beat(match, face):
             objection = objection or self._lost_to(rival, candidate)
-        if match.balance < rules.EVEN:
+        if not rules.is_even(match):
             rivals = [(r.face, r.turned != candidate.turned) for r in face.rivals if not r.mirrored]
             for other in dict.fromkeys(others[: self._proposer.patience] + rivals):
                 objection = objection or self._joined_to(other, candidate)
@@ -164,7 +164,8 @@ class Recogniser:
 
     def _verdict(self, best: Candidate, objection: Objection | None, size: Size | None) -> Verdict:
         face = self.pack.faces[best.face]
-        note, failed = face.denomination, ()
+        note = face.denomination
+        failed: tuple[int, ...] = ()
         if objection:
             self.matcher.glance(self.reference(best.face, best.turned), best.mesh)
             failed = rules.failed_regions(self.matcher.regions())

@@ -14,13 +14,16 @@ Objection = tuple[Refusal, str]
 
 SAME_DESIGN = 0.4
 """Unrelated notes' edges correlate less."""
-LEAST_COLOUR_CONTRAST = 0.33
-"""As a share of the enrolled face's."""
+NO_COLOUR, PALE = 0.2, 0.36
+"""Colour contrast as a share of the enrolled face's. A faded note and a tinted copy are both pale,
+but only the note keeps the pattern."""
+PATTERN_KEPT = 0.45
 MOST_COLOUR_SHORTFALL = 0.45
 LEAST_BALANCE, LEAST_BALANCE_IN_A_SERIES = 0.6, 0.7
 """Half of another value agrees better where the values share a design."""
-EVEN = 0.78
-"""With less balance than this, no half may be more like another value."""
+SERIES = 0.5
+"""The likeness from which two values share a design."""
+EVEN_BALANCE, EVEN_EDGES = 0.78, 0.72
 HALF_LEAD = 0.1
 ONE_GOOD_HALF = 0.5
 BLANK_HALF = 0.4
@@ -44,12 +47,11 @@ def objection(match: Match, note: Features, face: Face) -> Objection | None:
     """Why this is not that face, if it is not."""
     name, enrolled = face.denomination, face.features.colour_contrast
     same_design = match.edges >= SAME_DESIGN
-    least_balance = LEAST_BALANCE if face.own_edges is None else LEAST_BALANCE_IN_A_SERIES
-    if enrolled >= MONOCHROME and note.colour_contrast < LEAST_COLOUR_CONTRAST * enrolled:
-        found = (
-            Refusal.NO_COLOUR,
-            f"it has {note.colour_contrast / enrolled:.0%} of {name}'s colour",
-        )
+    in_series = any(rival.likeness >= SERIES and not rival.mirrored for rival in face.rivals)
+    least_balance = LEAST_BALANCE_IN_A_SERIES if in_series else LEAST_BALANCE
+    share = note.colour_contrast / enrolled if enrolled >= MONOCHROME else 1.0
+    if share < (NO_COLOUR if match.colours >= PATTERN_KEPT else PALE):
+        found = Refusal.NO_COLOUR, f"it has {share:.0%} of {name}'s colour"
     elif not match.coverage >= LEAST_COVERAGE:
         found = Refusal.PARTIAL, f"it shows {match.coverage:.0%} of {name}"
     elif not match.balance >= least_balance:
@@ -93,6 +95,16 @@ def beats(mine: Match, theirs: Match, rival: Rival) -> bool:
     return mine.likeness - theirs.likeness >= RIVAL_LEAD * (1 - rival.likeness)
 
 
+def is_even(match: Match) -> bool:
+    """If a match is not, no half of the note may be more like another value."""
+    left, right, top, bottom = match.halves[0]
+    return (
+        match.balance >= EVEN_BALANCE
+        and min(left, right) >= EVEN_EDGES * max(left, right)
+        and min(top, bottom) >= EVEN_EDGES * max(top, bottom)
+    )
+
+
 def loses_a_half(mine: Match, theirs: Match) -> bool:
     pairs = zip(mine.halves[0], theirs.halves[0], strict=True)
     return any(their_half > my_half + HALF_LEAD for my_half, their_half in pairs)
@@ -108,4 +120,5 @@ def wrong_size(seen: Size | None, enrolled: Size | None, name: Denomination) -> 
 
 
 def failed_regions(correlations: Sequence[float]) -> tuple[int, ...]:
-    return tuple(index for index, value in enumerate(correlations) if value < FAILED_REGION)
+    least = max(FAILED_REGION, max(correlations) / 2)
+    return tuple(index for index, value in enumerate(correlations) if value < least)

@@ -110,6 +110,6 @@ def test_a_note_on_a_plain_background_is_found(sample, ground):
     rng = np.random.default_rng(0)
     for picture, value in pictures:
         matrix = cv2.getRotationMatrix2D((256, 128), rng.uniform(0, 360), 1)
-        matrix[:, 2] += rng.uniform(-40, 40, 2) + (194, 222)
+        matrix[:, 2] += rng.normal((194, 222), 15)
         scene = cv2.warpAffine(picture, matrix, (900, 700), borderValue=ground)
         assert judge(scene).denomination == value

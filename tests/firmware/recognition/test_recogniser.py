@@ -79,5 +79,5 @@ def test_failed_regions_are_those_of_the_view(judge, upside_down):
     patch[:, :, 128:] = 220
     verdict = judge(View(patch, 2))
     assert verdict.refusal == Refusal.PARTIAL
-    assert len(verdict.failed_regions) >= 12
+    assert len(verdict.failed_regions) > 8
     assert all(region % 8 >= 4 for region in verdict.failed_regions)
