@@ -74,3 +74,8 @@ diagram: .venv/installed
 # Removes each guard on the money in turn, and expects a test to fail.
 test-guards: .venv/installed
 	$(BIN)/python -m tests.benchmarks.guards
+
+# The wheel and the git URL, each in a fresh environment outside the checkout.
+.PHONY: test-install
+test-install: .venv/installed
+	$(BIN)/pytest tests/system/test_install.py
