@@ -42,9 +42,15 @@ GUARDS = {
     ),
     "overrun past a fluttering edge": (
         "movements",
-        "tolerance, OVERRUN_MM",
-        "tolerance, 0",
+        "= OVERRUN_MM + ",
+        "= ",
         "only_doubt and bouncing",
+    ),
+    "a window is no end": (
+        "movements",
+        "2 * max(self._unseen_window_mm, 0.0)",
+        "0",
+        "window_is_not",
     ),
     "pull while moving": (
         "movements",
@@ -81,7 +87,7 @@ GUARDS = {
         "custody",
         "left_stage and not self.followed",
         "left_stage",
-        "every_step and second_note_late",
+        "does_not_clear",
     ),
     "second note is recorded": (
         "handling",

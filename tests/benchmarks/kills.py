@@ -5,12 +5,12 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from tests.firmware.cli.test_simulate import cashbox, kill_again_and_again
+from tests.firmware.cli.killing import cashbox, kill_again_and_again
 
 
 def main(kills=200):
     with tempfile.TemporaryDirectory() as folder:
-        notes, told = kill_again_and_again(Path(folder), kills, longest_s=0.25)
+        notes, told = kill_again_and_again(Path(folder), kills)
         print(f"{kills} kills, {len(notes)} notes, {len(told)} printed: none lost or repeated")
         print(f"{cashbox(Path(folder)).total()} in the simulated cashbox")
     for outcome, count in Counter(note["outcome"] for note in notes).items():

@@ -9,7 +9,7 @@ from notegate.acceptor.standalone import Standalone
 from notegate.config.machine import Machine
 from tests.benchmarks.table import print_table
 from tests.benchmarks.web import megabytes
-from tests.firmware.cli.test_simulate import NOTEGATE
+from tests.firmware.cli.killing import NOTEGATE
 from tests.kiosk import Kiosk
 
 SAMPLES = 5
@@ -39,7 +39,7 @@ def whole_command(notes):
         process.terminate()
 
 
-def main(notes=20_000, rendered=2000):
+def main(notes=10_000, rendered=500):
     runs = {
         f"Loop and journal, {notes:,} notes": loop_alone(notes),
         f"`notegate simulate`, {rendered:,} notes": whole_command(rendered),

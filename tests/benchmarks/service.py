@@ -36,7 +36,7 @@ from notegate.simulator.session import simulated_journal
 from tests.benchmarks.cache import cache_folder
 from tests.benchmarks.table import Row, show
 from tests.benchmarks.web import NOTES, fill, megabytes, timed
-from tests.firmware.cli.test_simulate import NOTEGATE
+from tests.firmware.cli.killing import NOTEGATE
 from tests.firmware.hardware.board import PI_4, STAND_INS
 from tests.firmware.hardware.set_up import set_up
 

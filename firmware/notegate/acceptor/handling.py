@@ -195,14 +195,14 @@ class Handling:
         return self._books.faults.keys().isdisjoint({Fault.JOURNAL, Fault.CASHBOX_REMOVED})
 
     def _start_stack(self, *, resumed: bool) -> None:
-        sensors, length_mm = self._beams.sensors, self._note.travel_mm
-        self.movement = Stacking(self._track, self._outputs, sensors, length_mm, resumed=resumed)
+        start = partial(Stacking, self._track, self._outputs, self._beams.sensors, resumed=resumed)
+        self.movement = start(self._note.travel_mm, window_mm=self._note.window_mm)
 
     def _feeding(self) -> Trigger | None:
         feeding, note = self.movement, self._note
         assert isinstance(feeding, Feeding)
         feeding.watch(self._beams.sensors)
-        note.travel_mm = feeding.length_mm
+        note.travel_mm, note.window_mm = feeding.length_mm, feeding.window_mm
         note.phase = Phase.INSIDE if feeding.inside else Phase.AT_INLET
         if feeding.failure:
             note.refuse(feeding.failure, feeding.detail)

@@ -97,10 +97,12 @@ class Feeding(Movement):
     def __init__(self, track: Track, outputs: Outputs, sensors: Sensors, first_block: int) -> None:
         super().__init__(track, outputs, sensors)
         self._origin = first_block
-        self._opened = False
+        self._last_clear: int | None = None
         self.stage_seen = False
         self.length_mm = 0.0
         """From the inlet beam's first block to its last clear so far."""
+        self.window_mm = 0.0
+        """How much of that length let the beam through."""
         self.inside = False
         """The whole of a note has passed the inlet beam."""
 
@@ -109,8 +111,10 @@ class Feeding(Movement):
         tolerance = machine.travel_tolerance_mm
         for edge in sensors.edges:
             if edge.input is Input.INLET and not edge.active:
-                self._opened = True
+                self._last_clear = edge.counts
                 self.length_mm = track.feed.length_mm(edge.counts - self._origin)
+            elif edge.input is Input.INLET and self._last_clear is not None:
+                self.window_mm += track.mm(edge.counts - self._last_clear)
             elif edge.input is Input.STAGE and edge.active and not self.stage_seen:
                 self.stage_seen = True
                 travel = track.mm(edge.counts - self._origin)
@@ -127,7 +131,8 @@ class Feeding(Movement):
         elif self._stalled(sensors):
             self.fail(Reason.JAMMED, f"{travel:.0f} mm from the inlet")
         elif (travel if blocked else self.length_mm) > longest:
-            self.fail(Reason.SECOND_NOTE if blocked and self._opened else Reason.TOO_LONG, "")
+            second = blocked and self._last_clear is not None
+            self.fail(Reason.SECOND_NOTE if second else Reason.TOO_LONG, "")
         stop = longest if blocked else track.centre_mm + self.length_mm / 2
         self._to_go_mm = stop - travel
         if not blocked and self._to_go_mm <= 0:
@@ -142,11 +147,19 @@ class Stacking(Movement):
     MOTOR, GATE = Output.FEED_FORWARD, Output.ACCEPT_GATE
 
     def __init__(
-        self, track: Track, outputs: Outputs, sensors: Sensors, length_mm: float, *, resumed: bool
+        self,
+        track: Track,
+        outputs: Outputs,
+        sensors: Sensors,
+        length_mm: float,
+        *,
+        resumed: bool,
+        window_mm: float = 0.0,
     ) -> None:
         """A stack is `resumed` after a restart, when the note's place is no longer known."""
         super().__init__(track, outputs, sensors)
         self._length_mm, self._resumed = length_mm, resumed
+        self._unseen_window_mm = window_mm
         self._attempts = 1
         self._midway = resumed and Input.EXIT in sensors.active
         self._first_block = sensors.counts if self._midway else None
@@ -184,6 +197,8 @@ class Stacking(Movement):
                 self._midway = self._resumed and soon
             elif edge.input is Input.EXIT and not edge.active:
                 self._last_clear = edge.counts
+            elif edge.input is Input.EXIT and self._last_clear is not None:
+                self._unseen_window_mm -= self._track.mm(edge.counts - self._last_clear)
         travel = self._track.mm(sensors.counts - self._origin)
         self._furthest_mm = max(self._furthest_mm, travel)
         self._to_go_mm = self._allowed_mm - travel
@@ -213,7 +228,9 @@ class Stacking(Movement):
             behind = Input.STAGE in sensors.active and not followed
             matches, overrun = 0 < span <= self._length_mm + tolerance and not behind, WINDOW_MM
         else:
-            matches, overrun = abs(span - self._length_mm) <= tolerance, OVERRUN_MM
+            # Under slipping rollers, a window that is still to come can pass for the note's end.
+            overrun = OVERRUN_MM + 2 * max(self._unseen_window_mm, 0.0)
+            matches = abs(span - self._length_mm) <= tolerance
         to_go = overrun - mm(sensors.counts - self._last_clear)
         if matches:
             self._to_go_mm = to_go

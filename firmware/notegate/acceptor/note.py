@@ -29,6 +29,8 @@ class Note:
     detail: str = ""
     consented: bool = False
     recovered: bool = False
+    window_mm: float = 0.0
+    """How much of its length is clear."""
     unseen_at_exit: bool = False
     """It was driven all the way to the cashbox, and the exit beam saw nothing."""
 

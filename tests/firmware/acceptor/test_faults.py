@@ -140,6 +140,7 @@ def test_a_note_pulled_in_escrow_is_not_stacked_whatever_the_host_says(trial):
     note_id = trial.to_escrow()
     with trial.rig.hands_on() as world:
         world.pull(trial.papers[0])
+        world.after(0.015, partial(setattr, world, "_pulled", None))  # Too short to reach a beam.
     trial.run(0.02)
     trial.ask(Stack(note_id))
     trial.run_until(lambda: trial.ready)
@@ -184,6 +185,22 @@ def test_a_note_in_the_inlet_does_not_clear_one_that_went_into_the_cashbox(trial
     trial.insert(None)
     trial.run_until(lambda: trial.ready)
     assert outcomes(trial) == [("uncertain", "power_cut")]
+
+
+def test_a_second_note_on_the_stage_does_not_clear_one_that_went_into_the_cashbox(trial):
+    trial.cause(Mishap.SECOND_NOTE_LATE)
+    stack_until(trial, lambda paper: paper.place is Place.CASHBOX, value=5)
+    trial.run_until(lambda: Input.STAGE in trial.rig.world.active)
+    trial.restart()
+    trial.run_until(lambda: trial.ready)
+    assert outcomes(trial) == [("uncertain", "power_cut"), SECOND]
+
+
+def test_under_slipping_rollers_a_window_is_not_taken_for_the_end_of_the_note(trial):
+    trial.cause(Mishap.WHEEL_SLIP_STACKING)
+    paper = trial.offer(trial.port.denominations[1])
+    trial.run_until(lambda: outcomes(trial))
+    assert (paper.place, outcomes(trial)) == (Place.CASHBOX, [("uncertain", "slipped")])
 
 
 def test_a_stuck_exit_beam_and_restarts_do_not_lose_a_second_note(trial):

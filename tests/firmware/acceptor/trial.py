@@ -77,7 +77,7 @@ class Trial(Kiosk):
         self.decision, self.enables = Stack, True
         self.cut_in, self.outage_s = None, 1.0
         self.troubled, self.places_at_cut = False, []
-        self.consents = set()
+        self.consents, self._turns_at = set(), Counter()
         self._stacked, self._named, self._numbers = set(), {}, itertools.count(1)
         options.setdefault("pictures", False)
         super().__init__(state, rig_type=WatchedRig, **options)
@@ -135,6 +135,8 @@ class Trial(Kiosk):
         self.mishaps.cause(mishap)
 
     def turn(self):
+        self._turns_at = Counter({self.clock.now(): self._turns_at[self.clock.now()] + 1})
+        assert self._turns_at.total() < 1000, "the loop spins"
         if self.enables and self.clock.now() >= self._renew_at:
             self._renew_at = self.clock.now() + 20
             self.send(Enable(lease_s=60))

@@ -1,12 +1,7 @@
 """`notegate simulate`, with the real renderer and recognition."""
 
 import json
-import random
 import shutil
-import signal
-import subprocess
-import sys
-import time
 from collections import Counter
 
 import pytest
@@ -15,53 +10,14 @@ from notegate.acceptor.journal import Journal, driving
 from notegate.acceptor.note import Note, Phase
 from notegate.acceptor.reader import JournalReader
 from notegate.cli import main
-from notegate.config.machine import Machine
 from notegate.rig import SystemClock
-from notegate.simulator.memory import Memory
-from notegate.simulator.world import World
+from tests.firmware.cli.killing import cashbox, kill_again_and_again, worth
 
 FIELDS = ["id", "file", "outcome", "currency", "value", "reason"]
-NOTEGATE = [sys.executable, "-c", "import sys, notegate.cli; sys.exit(notegate.cli.main())"]
 
 
 def lines(capsys):
     return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
-
-
-def cashbox(state):
-    world = World(Machine(), 1.0, 0.0, lambda: None)
-    Memory(state, world).close()
-    return +world.stacked
-
-
-def worth(note):
-    return f"{note['currency']} {note['value']}"
-
-
-def kill_again_and_again(state, kills, longest_s):
-    """Kill runs on one state folder at random moments, and check what they printed."""
-    rng, printed = random.Random(0), []
-    for seed in range(kills):
-        words = ["simulate", "--state", state, "--json", "--count", "1000", "--seed", str(seed)]
-        with subprocess.Popen([*NOTEGATE, *words], stdout=subprocess.PIPE, text=True) as process:
-            printed.append(process.stdout.readline())
-            time.sleep(rng.uniform(0, longest_s))
-            process.kill()
-            printed += process.stdout
-        assert process.returncode == -signal.SIGKILL
-    last = [*NOTEGATE, "simulate", "--state", state, "--json", "--count", "0"]
-    printed += subprocess.run(last, check=True, capture_output=True, text=True).stdout.splitlines()
-    listed = subprocess.check_output([*NOTEGATE, "journal", "--state", state, "--json"], text=True)
-    notes, told = [[json.loads(line) for line in text] for text in (listed.splitlines(), printed)]
-    assert [note["id"] for note in notes] == list(range(1, len(notes) + 1))
-    assert len({note["id"] for note in told}) == len(told), "a note was printed twice"
-    assert all(notes[note["id"] - 1] == note for note in told), "a printed note is not on disk"
-    credited, doubtful = (
-        Counter(worth(note) for note in notes if note["outcome"] == outcome)
-        for outcome in ("credited", "uncertain")
-    )
-    assert credited <= cashbox(state) <= credited + doubtful
-    return notes, told
 
 
 def test_the_demo_credits_every_test_note_and_nothing_else(capsys):
@@ -159,5 +115,5 @@ def test_a_run_with_nothing_to_feed_still_settles_what_a_kill_left(tmp_path, cap
 
 
 def test_real_kills_lose_no_credit_and_duplicate_none(tmp_path):
-    notes, _ = kill_again_and_again(tmp_path, kills=3, longest_s=0.1)
-    assert len(notes) >= 3
+    notes, _ = kill_again_and_again(tmp_path, kills=6)
+    assert len(notes) >= 6
