@@ -6,6 +6,7 @@ from notegate_kernels.jit import F32, inline, kernel, reads, require, writes
 
 ON_EDGE_MM = 0.4
 OFF_EDGE_MM = 1.5
+SCATTER_MM = 0.05
 MAX_SLOPE = 0.3
 FEWEST_POINTS = 4
 FIT_FIELDS = 11
@@ -57,10 +58,17 @@ def _reach(outward: F32) -> float:
     for index in range(outward.size):
         if outward[index] > reach and 3 * _near(outward, outward[index]) >= 2 * most:
             reach = outward[index]
-    total = 0.0
-    for index in range(outward.size):
-        total += outward[index] if abs(outward[index] - reach) < ON_EDGE_MM else 0.0
-    return total / _near(outward, reach)
+    # Dark print at the edge moves points inward too, by less. So close in on the outer ones.
+    low, high = reach - ON_EDGE_MM, reach + ON_EDGE_MM
+    for _ in range(4):
+        total, count = 0.0, 0
+        for index in range(outward.size):
+            on = low < outward[index] < high
+            total += outward[index] if on else 0.0
+            count += 1 if on else 0
+        reach = total / count
+        low = reach - SCATTER_MM
+    return reach
 
 
 @inline

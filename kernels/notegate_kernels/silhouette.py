@@ -26,14 +26,18 @@ def _light(pixel: int, linear: F32) -> float:
 
 @inline
 def _refine(frame: U32, at: int, stride: int, linear: F32) -> float:
-    """Where the light is half way from the bed's to the paper's, in pixels on from `at`."""
-    before = _light(frame[at - 2 * stride], linear)
-    half = (before + _light(frame[at + 2 * stride], linear)) / 2
-    for step in range(-1, 3):
-        light = _light(frame[at + step * stride], linear)
-        if light > half and light > before:
-            return step - min((light - half) / (light - before), 1.0)
-        before = light
+    """Where the light first rises most steeply, in pixels on from `at`.
+
+    Unlike a half-way level, this depends neither on the blur nor on the print further in.
+    """
+    light = _light(frame[at - stride], linear)
+    rise, bend = light - _light(frame[at - 2 * stride], linear), 0.0
+    for step in range(-1, MARGIN + STEP - 1):
+        ahead = _light(frame[at + (step + 1) * stride], linear)
+        before, bend = bend, ahead - light - rise
+        if before > 0 >= bend:
+            return step + bend / (before - bend)
+        light, rise = ahead, ahead - light
     return -0.5
 
 

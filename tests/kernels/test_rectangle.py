@@ -48,5 +48,11 @@ def test_a_missing_corner_is_measured_and_does_not_move_the_sides():
     assert fit[7:] == pytest.approx([20 * 20 / 2, 0, 0, 0], abs=5)
 
 
+def test_dark_print_along_half_a_side_does_not_draw_it_in():
+    points = outline()
+    points[len(ALONG) :: 2, 0] += 0.3
+    assert fitted(points)[3] == pytest.approx(150, abs=0.02)
+
+
 def test_no_points_are_no_rectangle():
     assert fitted(outline() * np.nan) is None

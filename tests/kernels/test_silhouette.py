@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -20,13 +21,14 @@ def edges_down_columns(grey):
 
 
 def plain_edges(column):
-    """Where the level first and last crosses half way from the bed's to the paper's."""
-    half = (BED + PAPER) / 2
-    first, last = np.flatnonzero(column > half)[[0, -1]]
-    return [
-        np.interp(half, column[[outer, inner]], [outer, inner])
-        for outer, inner in ((first - 1, first), (last + 1, last))
-    ]
+    """Where the second difference first falls through zero, from each end."""
+
+    def first(levels):
+        bend = np.diff(levels, 2)
+        at = np.flatnonzero((bend[:-1] > 0) & (bend[1:] <= 0))[0]
+        return at + 1 + bend[at] / (bend[at] - bend[at + 1])
+
+    return [first(column), len(column) - 1 - first(column[::-1])]
 
 
 def strip(top, bottom):
@@ -39,6 +41,11 @@ def test_matches_its_twin():
     rng = np.random.default_rng(0)
     grey = strip(rng.uniform(10, 120, 50), rng.uniform(190, 310, 50))
     assert np.allclose(edges_down_columns(grey), [plain_edges(c) for c in grey.T], atol=0.01)
+
+
+def test_blur_does_not_move_an_edge():
+    grey = cv2.GaussianBlur(strip(np.full(3, 100.3), np.full(3, 200.6)), (0, 0), 1.5)
+    assert edges_down_columns(grey.round())[0] == pytest.approx([100.3, 200.6], abs=0.1)
 
 
 def test_an_empty_line_has_no_edge_and_a_speck_is_passed_over():
