@@ -11,7 +11,7 @@ import numpy as np
 
 from notegate_kernels.cells import COLUMNS, ROWS
 from notegate_kernels.edges import DIRECTIONS, EDGES_SHAPE
-from notegate_kernels.jit import F32, I8, I16, inline, kernel, reads, require, writes
+from notegate_kernels.jit import F32, I8, I16, inline, kernel, reads, require, writes, zeros
 
 BLOCK = 8
 BLOCK_ROWS, BLOCK_COLUMNS = ROWS // BLOCK, COLUMNS // BLOCK
@@ -180,15 +180,17 @@ def _fit(
 
     Triples of blocks each suggest an affine field through their best shifts. From the best
     supported one, every block picks its shift, pulled ever harder towards the field they fit.
+    A near search starts from no shift at all.
     """
-    for block in range(_BLOCKS):
+    field[:] = 0
+    wide = down > BEND
+    for block in range(_BLOCKS if wide else 0):
         near = dots[block // BLOCK_COLUMNS, block % BLOCK_COLUMNS]
         found[0, block], found[1, block], found[2, block] = _peak(
             near, _PULLS[0], 0.0, 0.0, down, across
         )
-    field[:] = 0
     most = np.float32(0)
-    for trio in range(len(_TRIOS)):
+    for trio in range(len(_TRIOS) if wide else 0):
         a, b, c = _TRIOS[trio, 0], _TRIOS[trio, 1], _TRIOS[trio, 2]
         through = _THROUGH[trio]
         y0, yu, yv = _times(through, found[0, a], found[0, b], found[0, c])
@@ -251,15 +253,15 @@ class Aligner:
     """Fits meshes between one note and any number of references."""
 
     def __init__(self) -> None:
-        self._padded = np.zeros((ROWS, (COLUMNS + 2 * REACH_ACROSS) * DIRECTIONS), np.int8)
-        self._strips = np.zeros((_STRIPS, _STRIP_VALUES), np.int8)
-        self._block = np.zeros(_BLOCK_VALUES, np.int16)
+        self._padded = zeros((ROWS, (COLUMNS + 2 * REACH_ACROSS) * DIRECTIONS), np.int8)
+        self._strips = zeros((_STRIPS, _STRIP_VALUES), np.int8)
+        self._block = zeros(_BLOCK_VALUES, np.int16)
         shifts = (2 * REACH_DOWN + 1, 2 * REACH_ACROSS + 1)
-        self._dots = np.zeros((BLOCK_ROWS, BLOCK_COLUMNS, *shifts), np.float32)
-        self._found = np.zeros((3, _BLOCKS), np.float32)
-        self._system = np.zeros((TERMS, TERMS + 2), np.float32)
-        self._field = np.zeros((2, TERMS), np.float32)
-        self._votes = np.zeros((3, *MESH_SHAPE[1:]), np.float32)
+        self._dots = zeros((BLOCK_ROWS, BLOCK_COLUMNS, *shifts), np.float32)
+        self._found = zeros((3, _BLOCKS), np.float32)
+        self._system = zeros((TERMS, TERMS + 2), np.float32)
+        self._field = zeros((2, TERMS), np.float32)
+        self._votes = zeros((3, *MESH_SHAPE[1:]), np.float32)
         self._energy = 0.0
 
     def load(self, cells: I8) -> None:

@@ -2,19 +2,20 @@
 
 import numpy as np
 
-from notegate_kernels.jit import F32, kernel, reads, writes
+from notegate_kernels.jit import F32, kernel, reads, writes, zeros
 
 HEIGHT, WIDTH = 128, 256
 CELL = 4
 ROWS, COLUMNS = HEIGHT // CELL, WIDTH // CELL
 
 MOST_RADIUS = 6
-_LINE = COLUMNS + 2 * MOST_RADIUS
+_LINE = COLUMNS + 16
+"""Room for that radius on both sides, in whole cache lines."""
 
 
 def box_scratch() -> F32:
     """Working memory for `box_mean`."""
-    return np.zeros((ROWS + 1, _LINE), np.float32)
+    return zeros((ROWS + 1, _LINE), np.float32)
 
 
 @kernel(reads("float32", 2), "int64", writes("float32", 2), writes("float32", 2))

@@ -7,7 +7,7 @@ channels are R - B and R + B - 2G, each over the brightness.
 import numpy as np
 
 from notegate_kernels.cells import CELL, COLUMNS, HEIGHT, ROWS, WIDTH, box_mean, box_scratch
-from notegate_kernels.jit import F32, I8, U8, U16, kernel, reads, require, writes
+from notegate_kernels.jit import F32, I8, U8, U16, kernel, reads, require, writes, zeros
 
 COLOURS_SHAPE = (ROWS, COLUMNS, 2)
 
@@ -76,8 +76,8 @@ class ColourReader:
     """Reads colour patterns, in working memory that it keeps."""
 
     def __init__(self) -> None:
-        self._line = np.zeros(WIDTH, np.uint16)
-        self._planes = np.zeros((3, ROWS, COLUMNS), np.float32)
+        self._line = zeros(WIDTH, np.uint16)
+        self._planes = zeros((3, ROWS, COLUMNS), np.float32)
         self._scratch = box_scratch()
 
     def read(self, patch: U8, cells: I8) -> tuple[float, float]:

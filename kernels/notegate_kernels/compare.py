@@ -5,7 +5,7 @@ import numpy as np
 from notegate_kernels.cells import COLUMNS, ROWS
 from notegate_kernels.colours import COLOURS_SHAPE
 from notegate_kernels.edges import DIRECTIONS, EDGES_SHAPE
-from notegate_kernels.jit import F32, I8, U8, inline, kernel, reads, require, writes
+from notegate_kernels.jit import F32, I8, U8, inline, kernel, reads, require, writes, zeros
 
 TILE = 4
 TILE_ROWS, TILE_COLUMNS = ROWS // TILE, COLUMNS // TILE
@@ -104,13 +104,21 @@ def _compare(
     )
 
 
+@kernel(reads("float32", 3), "int64", "int64", writes("float32", 1))
+def _regions(table: F32, down: int, across: int, out: F32) -> None:
+    columns = TILE_COLUMNS // across
+    for region in range(out.size):
+        top, left = region // columns * down, region % columns * across
+        out[region] = _correlation(table, EDGES, top, left, top + down, left + across, QUIET)
+
+
 class Comparer:
     """Compares cells, and keeps the sums of the last comparison."""
 
     def __init__(self) -> None:
-        self._lines = np.zeros((3, COLUMNS), np.float32)
-        self._table = np.zeros((6, TILE_ROWS + 1, TILE_COLUMNS + 1), np.float32)
-        self.halves = np.zeros((2, 4), np.float32)
+        self._lines = zeros((3, COLUMNS), np.float32)
+        self._table = zeros((6, TILE_ROWS + 1, TILE_COLUMNS + 1), np.float32)
+        self.halves = zeros((2, 4), np.float32)
         """The edges' and the colours' correlation in the left, right, top and bottom half."""
 
     def compare(
@@ -132,9 +140,6 @@ class Comparer:
         """The edges' correlation in each region of a grid, row by row."""
         if TILE_ROWS % rows or TILE_COLUMNS % columns:
             raise ValueError(f"the tiles do not divide into {rows} by {columns} regions")
-        down, across = TILE_ROWS // rows, TILE_COLUMNS // columns
-        return [
-            _correlation(self._table, EDGES, top, left, top + down, left + across, QUIET)
-            for top in range(0, TILE_ROWS, down)
-            for left in range(0, TILE_COLUMNS, across)
-        ]
+        out = np.empty(rows * columns, np.float32)
+        _regions(self._table, TILE_ROWS // rows, TILE_COLUMNS // columns, out)
+        return list(out.tolist())

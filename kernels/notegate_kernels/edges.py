@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from notegate_kernels.cells import CELL, COLUMNS, HEIGHT, ROWS, WIDTH, box_mean, box_scratch
-from notegate_kernels.jit import F32, I8, I16, U8, inline, kernel, reads, require, writes
+from notegate_kernels.jit import F32, I8, I16, U8, inline, kernel, reads, require, writes, zeros
 
 DIRECTIONS = 8
 EDGES_SHAPE = (ROWS, COLUMNS, DIRECTIONS)
@@ -24,53 +24,67 @@ MEAN_RADIUS = 2
 """The mean this many cells around is taken off, leaving what is particular to each cell."""
 GAIN = 160.0
 
+_LEFT, _STEP = 32, WIDTH + 64
+_BYTE_ONES, _LOW_BYTES = np.uint64(0x0101010101010101), np.uint64(0x00FF00FF00FF00FF)
+Whole = int | np.integer[Any]
+
 
 @inline
-def _positive(value: int | np.integer[Any]) -> np.int16:
+def _positive(value: Whole) -> np.int16:
     return max(np.int16(value), np.int16(0))
 
 
-@kernel(reads("uint8", 2), writes("int16", 2), writes("int16", 2), writes("float32", 3))
+@inline
+def _add_parts(
+    ahead: np.int16, behind: np.int16, forward: Whole, backward: Whole
+) -> tuple[np.int16, np.int16]:
+    return np.int16(ahead + _positive(forward)), np.int16(behind + _positive(backward))
+
+
+@kernel(reads("uint8", 2), writes("int16", 1), writes("int16", 1), writes("float32", 3))
 def _count(grey: U8, smooth: I16, lines: I16, counts: F32) -> None:
-    line = lines[DIRECTIONS]
+    """`smooth` has a repeated border. Rows lie a fixed step apart in flat arrays, so that the
+    compiler can tell that they do not overlap, and keeps all eight sums in registers."""
+    at = np.uint64
     for y in range(HEIGHT):
         above, here, below = grey[max(y - 1, 0)], grey[y], grey[min(y + 1, HEIGHT - 1)]
         for x in range(WIDTH):
-            line[x + 1] = above[x] + 2 * here[x] + below[x]
-        line[0], line[WIDTH + 1] = line[1], line[WIDTH]
-        out = smooth[y]
-        for x in range(WIDTH):
-            out[x + 1] = line[x] + 2 * line[x + 1] + line[x + 2]
-        out[0], out[WIDTH + 1] = out[1], out[WIDTH]
-    across, down = lines[DIRECTIONS], lines[DIRECTIONS + 1]
+            lines[_LEFT + x] = above[x] + 2 * here[x] + below[x]
+        lines[_LEFT - 1], lines[_LEFT + WIDTH] = lines[_LEFT], lines[_LEFT + WIDTH - 1]
+        out = smooth[(y + 1) * _STEP :]
+        for x in range(_LEFT, _LEFT + WIDTH):
+            out[x] = lines[x - 1] + 2 * lines[x] + lines[x + 1]
+        out[_LEFT - 1], out[_LEFT + WIDTH] = out[_LEFT], out[_LEFT + WIDTH - 1]
+    for x in range(_STEP):
+        smooth[x], smooth[(HEIGHT + 1) * _STEP + x] = smooth[_STEP + x], smooth[HEIGHT * _STEP + x]
+    quads, flat = lines.view(np.uint64), counts.reshape(-1)
     for row in range(ROWS):
+        band = smooth[row * CELL * _STEP :]
+        for x in range(WIDTH):
+            e = se = s = sw = w = nw = n = ne = np.int16(0)
+            for y in range(1, CELL + 1):
+                i = y * _STEP + _LEFT + x
+                across = np.int16(band[i + 1] - band[i - 1])
+                down = np.int16(band[i + _STEP] - band[i - _STEP])
+                back = np.int16(-across)
+                wide, tall = max(across, back), max(down, np.int16(-down))
+                # A gradient is the sum of a part along an axis and a part along a diagonal.
+                e, w = _add_parts(e, w, across - tall, back - tall)
+                s, n = _add_parts(s, n, down - wide, -down - wide)
+                se, nw = _add_parts(se, nw, min(across, down), -max(across, down))
+                sw, ne = _add_parts(sw, ne, min(back, down), -max(back, down))
+            lines[x], lines[WIDTH + x], lines[2 * WIDTH + x], lines[3 * WIDTH + x] = e, se, s, sw
+            lines[4 * WIDTH + x], lines[5 * WIDTH + x] = w, nw
+            lines[6 * WIDTH + x], lines[7 * WIDTH + x] = n, ne
         for direction in range(DIRECTIONS):
-            for x in range(WIDTH):
-                lines[direction, x] = 0
-        for y in range(row * CELL, (row + 1) * CELL):
-            up, mid, low = smooth[max(y - 1, 0)], smooth[y], smooth[min(y + 1, HEIGHT - 1)]
-            for x in range(WIDTH):
-                across[x] = mid[x + 2] - mid[x]
-                down[x] = low[x + 1] - up[x + 1]
-            # A gradient is the sum of a part along an axis and a part along a diagonal.
-            for first, along, other in ((0, across, down), (2, down, across)):
-                ahead, behind = lines[first], lines[first + 4]
-                for x in range(WIDTH):
-                    rest = np.int16(abs(other[x]))
-                    ahead[x] += _positive(along[x] - rest)
-                    behind[x] += _positive(-along[x] - rest)
-            for first, sign in ((1, 1), (3, -1)):
-                ahead, behind = lines[first], lines[first + 4]
-                for x in range(WIDTH):
-                    a, b = np.int16(sign * across[x]), down[x]
-                    ahead[x] += _positive(min(a, b))
-                    behind[x] += _positive(-max(a, b))
-        for direction in range(DIRECTIONS):
-            sums, cells = lines[direction], counts[direction, row]
             weight = np.float32(2**0.5 if direction & 1 else 1.0)
+            source, target = at(direction * COLUMNS), at((direction * ROWS + row) * COLUMNS)
             for c in range(COLUMNS):
-                total = sums[4 * c] + sums[4 * c + 1] + sums[4 * c + 2] + sums[4 * c + 3]
-                cells[c] = np.float32(np.int32(total)) * weight
+                # Four sums of at most 16,320 each, added within one word.
+                pairs = quads[source + at(c)]
+                pairs = np.uint32(pairs + (pairs >> at(32)))
+                total = np.int32((pairs & 0xFFFF) + (pairs >> 16))
+                flat[target + at(c)] = np.float32(total) * weight
 
 
 @kernel(writes("float32", 3), writes("float32", 2), writes("int8", 3), writes("int8", 3))
@@ -111,11 +125,11 @@ class EdgeCounter:
     """Counts edges, in working memory that it keeps."""
 
     def __init__(self) -> None:
-        self._smooth = np.zeros((HEIGHT, WIDTH + 2), np.int16)
-        self._lines = np.zeros((DIRECTIONS + 2, WIDTH + 2), np.int16)
-        self._counts = np.zeros((DIRECTIONS + 2, ROWS, COLUMNS), np.float32)
+        self._smooth = zeros((HEIGHT + 2) * _STEP, np.int16)
+        self._lines = zeros(DIRECTIONS * WIDTH, np.int16)
+        self._counts = zeros((DIRECTIONS + 2, ROWS, COLUMNS), np.float32)
         self._scratch = box_scratch()
-        self._planes = np.zeros((DIRECTIONS, ROWS, COLUMNS), np.int8)
+        self._planes = zeros((DIRECTIONS, ROWS, COLUMNS), np.int8)
 
     def count(self, grey: U8, cells: I8) -> float:
         """Fill `cells` from `grey`. Returns the mean slope, in grey levels a pixel."""
@@ -125,19 +139,29 @@ class EdgeCounter:
         return _normalise(self._counts, self._scratch, self._planes, cells)
 
 
+@inline
+def _quarter(sums: np.uint64) -> Any:
+    """A quarter of each lane, and 255 at most. Sixteen cells sum to less than 2048."""
+    overflows = sums >> np.uint64(10) & _LOW_BYTES & _BYTE_ONES
+    return (sums >> np.uint64(2) | overflows * np.uint64(255)) & _LOW_BYTES
+
+
 @kernel(reads("int8", 3), "boolean", writes("uint8", 2))
 def _pool(cells: I8, mirrored: bool, pooled: U8) -> None:
-    flat, upright, other = cells.reshape(-1), pooled[0], pooled[1]
-    line, run, across = COLUMNS * DIRECTIONS, POOL * DIRECTIONS, COLUMNS // POOL
-    for group in range(POOLED // DIRECTIONS):
-        start = group // across * POOL * line + group % across * run
-        for direction in range(DIRECTIONS):
-            total = np.int16(0)
+    """A cell's eight directions are one word, and are summed as two sets of four 16-bit lanes."""
+    source, upright, other = cells.reshape(-1).view(np.uint64), pooled[0], pooled[1]
+    across, groups = COLUMNS // POOL, upright.view(np.uint64)
+    for row in range(ROWS // POOL):
+        band = source[row * POOL * COLUMNS :]
+        for column in range(across):
+            even = odd = np.uint64(0)
             for y in range(POOL):
                 for x in range(POOL):
-                    at = np.uint64(start) + np.uint64(y * line + x * DIRECTIONS + direction)
-                    total = np.int16(total + _positive(flat[at]))
-            upright[group * DIRECTIONS + direction] = min(total >> 2, 255)
+                    word = band[y * COLUMNS + column * POOL + x]
+                    word &= ~((word >> np.uint64(7) & _BYTE_ONES) * np.uint64(255))
+                    even += word & _LOW_BYTES
+                    odd += word >> np.uint64(8) & _LOW_BYTES
+            groups[row * across + column] = _quarter(even) | _quarter(odd) << np.uint64(8)
     if mirrored:
         other[:] = upright
         for group in range(POOLED // DIRECTIONS):

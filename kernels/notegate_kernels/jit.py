@@ -16,6 +16,8 @@ U32 = NDArray[np.uint32]
 F32 = NDArray[np.float32]
 
 F = TypeVar("F", bound=Callable[..., Any])
+Scalar = TypeVar("Scalar", bound=np.generic)
+_CACHE_LINE = 64
 
 # Sums may be reordered so that they vectorise, but NaN keeps its meaning.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp"}}
@@ -62,6 +64,14 @@ def inline(function: F) -> F:
     """A helper that is compiled into the kernels that call it. Keep it in their file, since
     the cache notices a change only there."""
     return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
+
+
+def zeros(shape: int | tuple[int, ...], dtype: type[Scalar]) -> NDArray[Scalar]:
+    """Working memory that starts on a cache line, so that no wide load straddles two."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 def require(array: NDArray[Any], shape: tuple[int, ...]) -> None:

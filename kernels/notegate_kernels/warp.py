@@ -8,7 +8,7 @@ from notegate_kernels.align import BLOCK, BLOCK_COLUMNS, MESH_SHAPE
 from notegate_kernels.cells import CELL, COLUMNS, HEIGHT, ROWS, WIDTH
 from notegate_kernels.colours import COLOURS_SHAPE
 from notegate_kernels.edges import EDGES_SHAPE
-from notegate_kernels.jit import F32, I8, I32, U8, inline, kernel, reads, require, writes
+from notegate_kernels.jit import F32, I8, I32, U8, inline, kernel, reads, require, writes, zeros
 
 _SPAN = BLOCK * CELL
 _BYTE = np.uint64(8)
@@ -115,10 +115,10 @@ class Warper:
     """Moves a note's pixels or cells by the mesh last given to `follow`."""
 
     def __init__(self) -> None:
-        self._lines = np.zeros((4, WIDTH), np.int32)
-        self._places = np.zeros((2, ROWS, COLUMNS), np.int32)
-        self._mesh = np.zeros(MESH_SHAPE, np.float32)
-        self.seen = np.zeros((ROWS, COLUMNS), np.uint8)
+        self._lines = zeros((4, WIDTH), np.int32)
+        self._places = zeros((2, ROWS, COLUMNS), np.int32)
+        self._mesh = zeros(MESH_SHAPE, np.float32)
+        self.seen = zeros((ROWS, COLUMNS), np.uint8)
         """1 for each of the reference's cells that lies within the note."""
 
     def follow(self, mesh: F32) -> None:

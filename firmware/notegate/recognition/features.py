@@ -7,7 +7,7 @@ import numpy as np
 from notegate_kernels import edges as edge_kernels
 from notegate_kernels.colours import COLOURS_SHAPE
 from notegate_kernels.edges import EDGES_SHAPE
-from notegate_kernels.jit import I8
+from notegate_kernels.jit import I8, zeros
 
 LOG_CURVE = np.rint(255 * np.log1p(np.arange(256) / 16) / np.log1p(255 / 16)).astype(np.uint8)
 """The grey-scale transform. Soil and shade multiply the light; its logarithm's slope stays."""
@@ -27,7 +27,7 @@ class Features:
 
     @classmethod
     def empty(cls) -> "Features":
-        return cls(np.zeros(EDGES_SHAPE, np.int8), np.zeros(COLOURS_SHAPE, np.int8))
+        return cls(zeros(EDGES_SHAPE, np.int8), zeros(COLOURS_SHAPE, np.int8))
 
     def copy(self) -> "Features":
         return replace(self, edges=self.edges.copy(), colours=self.colours.copy())

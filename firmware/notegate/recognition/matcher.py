@@ -12,7 +12,7 @@ from notegate_kernels.colours import ColourReader
 from notegate_kernels.compare import Comparer
 from notegate_kernels.edges import EdgeCounter
 from notegate_kernels.grey import to_grey
-from notegate_kernels.jit import F32, U8
+from notegate_kernels.jit import F32, U8, zeros
 from notegate_kernels.warp import Warper
 
 DARKEST, BRIGHTEST = 12, 250
@@ -65,10 +65,10 @@ class Matcher:
 
     def __init__(self) -> None:
         self.note = Features.empty()
-        self.grey = np.zeros(PATCH_SHAPE[1:], np.uint8)
+        self.grey = zeros(PATCH_SHAPE[1:], np.uint8)
         self.moved = Features.empty()
         """The note as last laid over a reference."""
-        self._moved_grey = np.zeros_like(self.grey)
+        self._moved_grey = zeros(PATCH_SHAPE[1:], np.uint8)
         self._has_pixels = False
         self._counter, self._colours = EdgeCounter(), ColourReader()
         self._aligner, self._bender = Aligner(), Aligner()
