@@ -167,8 +167,8 @@ def _pool(cells: I8, mirrored: bool, pooled: U8) -> None:
         for group in range(POOLED // DIRECTIONS):
             opposite = group ^ (across - 1)
             for direction in range(DIRECTIONS):
-                source = opposite * DIRECTIONS + (4 - direction) % DIRECTIONS
-                upright[group * DIRECTIONS + direction] = other[source]
+                mirror = opposite * DIRECTIONS + (4 - direction) % DIRECTIONS
+                upright[group * DIRECTIONS + direction] = other[mirror]
     words, turned_words = upright.view(np.uint32), other.view(np.uint32)
     for i in range(POOLED // 4):
         turned_words[i] = words[POOLED // 4 - 1 - i]
