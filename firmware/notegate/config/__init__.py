@@ -10,8 +10,10 @@ from notegate.config.machine import Machine
 from notegate.config.reading import build, read_document, read_section
 from notegate.config.serial import Pulse, Serial
 from notegate.config.web import Web
+from notegate.errors import NotegateError
 
 DEFAULT_PATH = Path("/etc/notegate/notegate.toml")
+VERSION = 1
 
 Host = Literal["standalone", "http", "ssp", "ccnet", "id003", "pulse"]
 FileName = Annotated[str, Meta(min_length=1, pattern=r"^[^\x00-\x1f]*$")]
@@ -21,6 +23,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     """Every setting. Only `host` has no default: nobody should take money by accident."""
 
     host: Host
+    version: int = VERSION
     state: FileName = "/var/lib/notegate"
     pack: FileName = "notes.pack"
     calibration: FileName = "calibration.json"
@@ -50,7 +53,11 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
 def load_config(path: Path) -> Config:
     """Read and check a config. Raises `NotegateError`, naming the key and the fix."""
-    config = build(Config, read_document(path), path)
+    document = read_document(path)
+    # First, as a later format's new keys would otherwise be reported as mistakes.
+    if (version := document.get("version", VERSION)) != VERSION:
+        raise NotegateError(f"{path}: version is {version!r}, but this Notegate reads {VERSION}")
+    config = build(Config, document, path)
     return structs.replace(config, state=str(path.absolute().parent / config.state))
 
 
