@@ -190,7 +190,7 @@ def test_a_note_in_the_inlet_does_not_clear_one_that_went_into_the_cashbox(trial
 def test_a_second_note_on_the_stage_does_not_clear_one_that_went_into_the_cashbox(trial):
     trial.cause(Mishap.SECOND_NOTE_LATE)
     stack_until(trial, lambda paper: paper.place is Place.CASHBOX, value=5)
-    trial.run_until(lambda: Input.STAGE in trial.rig.world.active)
+    trial.run_until(lambda: trial.rig.world.papers[0].lead_mm > Machine().stage_mm + 1)
     trial.restart()
     trial.run_until(lambda: trial.ready)
     assert outcomes(trial) == [("uncertain", "power_cut"), SECOND]

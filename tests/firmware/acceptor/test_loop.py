@@ -9,10 +9,12 @@ from notegate.acceptor.table import PERMITTED, TRANSITIONS
 from notegate.acceptor.terms import Fault, Reason, State
 from notegate.config.machine import Machine
 from notegate.rig import Frame, Output
+from notegate.simulator.camera import Scene
 from notegate.simulator.mishap import Mishap
 from notegate.simulator.paper import Place
 from tests.firmware.acceptor.diagram import DOCS, PAGE, current_page
 from tests.firmware.acceptor.trial import Trial
+from tests.kiosk import paint
 
 SIGNALS = {Output.STATUS_LIGHT}
 
@@ -61,25 +63,15 @@ def test_a_crawling_motor_is_cut_off_at_its_deadline(trial):
     trial.rig.world.machine = Machine()
 
 
-def test_a_frame_from_before_the_lamp_changed_is_never_judged(trial):
-    """The camera's first answer to each request is the frame that it gave last."""
-    (camera,) = trial.rig.cameras
-    poll, last, stale = camera.poll, [], []
-
-    def lagging():
-        frame = poll()
-        if frame and last and not stale:
-            stale.append(frame)
-            return Frame(last[-1].pixels, last[-1].exposed_at)
-        if frame:
-            last.append(frame)
-            stale.clear()
-        return frame
-
-    camera.poll = lagging
+def test_a_frame_from_before_the_note_stopped_is_never_judged(trial):
+    """The camera first answers with a lit frame of the empty stage, as if from its queue."""
     paper = trial.offer(trial.port.denominations[0])
+    (camera,) = trial.rig.cameras
+    empty = paint(Scene((), white=True, uv=False, flaws=trial.rig.flaws), None)
+    poll, queued = camera.poll, [Frame(empty, trial.clock.now())]
+    camera.poll = lambda: queued.pop() if queued else poll()
     trial.run(3)
-    assert (paper.place, trial.status.faults) == (Place.CASHBOX, ())
+    assert (queued, paper.place, trial.status.faults) == ([], Place.CASHBOX, ())
 
 
 def test_an_error_in_mid_movement_leaves_every_output_off(tmp_path):
