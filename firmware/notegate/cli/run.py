@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import TypeVar
 
 from notegate.cli.options import add_config_option
-from notegate.config import Config, load_config
+from notegate.config import Config, load_config, pins_in_use
 from notegate.rig import CameraError, SystemClock
 
 log = logging.getLogger(__name__)
@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     config = load_config(args.config)
+    pins_in_use.remember(config.pins)
     logging.basicConfig(format="%(levelname)s %(message)s")
     logging.getLogger("notegate").setLevel(logging.INFO)
 

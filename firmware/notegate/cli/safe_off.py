@@ -3,7 +3,7 @@
 import argparse
 
 from notegate.cli.options import add_config_option
-from notegate.config import load_pins
+from notegate.config import load_config, pins_in_use
 from notegate.hardware.gpio import Lines
 
 
@@ -13,6 +13,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     # The lines are not closed: a kernel that keeps a released line's level then keeps it off.
-    Lines(load_pins(args.config)).claim_outputs()
+    Lines(pins_in_use.recall() or load_config(args.config).pins).claim_outputs()
     print("Every output is off.")
     return 0

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, structs
 
 from notegate.config.hardware import Cameras, Pins
 from notegate.config.machine import Machine
-from notegate.config.reading import build, read_document, read_section
+from notegate.config.reading import build, read_document
 from notegate.config.serial import Pulse, Serial
 from notegate.config.web import Web
 from notegate.errors import NotegateError
@@ -59,8 +59,3 @@ def load_config(path: Path) -> Config:
         raise NotegateError(f"{path}: version is {version!r}, but this Notegate reads {VERSION}")
     config = build(Config, document, path)
     return structs.replace(config, state=str(path.absolute().parent / config.state))
-
-
-def load_pins(path: Path) -> Pins:
-    """The pins alone, so that a mistake elsewhere in the file cannot keep a motor running."""
-    return build(Pins, read_section(path, "pins"), path, "pins")

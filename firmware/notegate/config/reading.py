@@ -19,35 +19,21 @@ S = TypeVar("S", bound=msgspec.Struct)
 
 
 def read_document(path: Path) -> Table:
-    return _parse(_read_text(path, "strict"), path)
+    return _parse(_read_text(path), path)
 
 
-def read_section(path: Path, name: str) -> Any:
-    """One section, even from a file whose other sections are not valid TOML."""
-    text = _read_text(path, "replace")
-    try:
-        document = _parse(text, path)
-    except NotegateError:
-        blocks = re.split(r"(?m)^(?=[ \t]*\[)", text)
-        own = [block for block in blocks if re.match(rf"(?i)\s*\[\s*{name}\s*[.\]]", block)]
-        if not own:
-            raise
-        document = _parse("".join(own), path)
-    return {key.lower(): value for key, value in document.items()}.get(name, {})
-
-
-def build(struct: type[S], table: Any, path: Path, section: str = "") -> S:
+def build(struct: type[S], table: Any, path: Path) -> S:
     """Check `table` against `struct`. Keys and choices may be in any letter case."""
     try:
-        result: S = _build(cast(kinds.StructType, kinds.type_info(struct)), table, section)
+        result: S = _build(cast(kinds.StructType, kinds.type_info(struct)), table, "")
     except ValueError as error:
         raise NotegateError(f"{path}: {error}") from None
     return result
 
 
-def _read_text(path: Path, errors: str) -> str:
+def _read_text(path: Path) -> str:
     try:
-        with path.open(encoding="utf-8-sig", errors=errors) as file:
+        with path.open(encoding="utf-8-sig") as file:
             text = file.read(MAX_CHARACTERS + 1)
         if len(text) > MAX_CHARACTERS:
             raise NotegateError(f"{path}: larger than {MAX_CHARACTERS >> 20} MB, so not a config")

@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from notegate.config import Config, load_config, load_pins
-from notegate.config.hardware import Pin, Pins
+from notegate.config import Config, load_config
+from notegate.config.hardware import Pin
 from notegate.errors import NotegateError
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -95,15 +95,3 @@ def test_another_encoding_and_a_missing_file_are_named(saved, tmp_path):
         load_config(saved(HOST, "utf-16"))
     with pytest.raises(NotegateError, match=r"absent\.toml: No such file"):
         load_config(tmp_path / "absent.toml")
-
-
-@pytest.mark.parametrize("mistake", ["", 'host = "usb"\n', "host = http\n", "# caf\xe9\nx = 1\n"])
-def test_the_pins_are_read_despite_a_mistake_elsewhere(saved, mistake):
-    path = saved(mistake + MOVED + "[camera]\n" + mistake, "latin-1")
-    assert load_pins(path) == Pins(uv_lamp=Pin(18, "low"))
-
-
-@pytest.mark.parametrize("text", [MOVED.replace("]", ""), MOVED.replace("}", ""), "pins = 3"])
-def test_broken_pins_are_never_replaced_by_the_defaults(saved, text):
-    with pytest.raises(NotegateError):
-        load_pins(saved(text))
