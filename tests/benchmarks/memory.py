@@ -39,7 +39,7 @@ def whole_command(notes):
         process.terminate()
 
 
-def main(notes=10_000, rendered=500):
+def main(notes=15_000, rendered=250):
     runs = {
         f"Loop and journal, {notes:,} notes": loop_alone(notes),
         f"`notegate simulate`, {rendered:,} notes": whole_command(rendered),

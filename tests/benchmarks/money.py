@@ -13,6 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 from notegate.acceptor.terms import Outcome
+from notegate.config.machine import Machine
 from tests.benchmarks.table import print_table
 from tests.firmware.acceptor.model import live
 from tests.firmware.acceptor.scenarios import PLAIN, SCENARIOS, cut_at_every_step
@@ -37,7 +38,11 @@ def cut_at_random_moments(count):
     def cut():
         raise PowerCut
 
-    with tempfile.TemporaryDirectory() as folder, Trial(Path(folder), tally=tally) as trial:
+    roomy = Machine(cashbox_capacity=2 * count + 1)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Trial(Path(folder), tally=tally, machine=roomy) as trial,
+    ):
         for _ in range(count):
             value = rng.choice(trial.port.denominations)
             began = trial.offer(value) and trial.clock.now()

@@ -98,7 +98,7 @@ def _config(args: argparse.Namespace) -> Config:
     return structs.replace(
         config,
         host=args.protocol or ("http" if args.serve else "standalone"),
-        web=build(Web, web, Path("--serve"), "web"),
+        web=build(Web, web, Path("--serve")),
     )
 
 
