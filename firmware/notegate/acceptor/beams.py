@@ -11,15 +11,18 @@ class Beams:
     def __init__(self, sensors: Sensors, debounce_s: float) -> None:
         self.sensors = sensors
         self.backwards = False
-        """The encoder has run backwards since the reading before."""
+        """The encoder has just run backwards."""
         self.cleared: set[Input] = set()
         """Inputs that were steadily active and have dropped since the reading before."""
-        self._debounce_s = debounce_s
+        self._debounce_s, self._earlier = debounce_s, sensors.counts
         self._recent: deque[Edge] = deque(maxlen=12)
         self._steady_at = dict.fromkeys(Input, -math.inf)
 
     def update(self, sensors: Sensors) -> None:
-        self.backwards = sensors.counts < self.sensors.counts
+        # An edge can come less than one count after the reading before.
+        previous = self.sensors.counts
+        self.backwards = sensors.counts < previous or sensors.counts == previous < self._earlier
+        self._earlier = previous
         self.cleared.clear()
         for edge in sensors.edges:
             if not edge.active and edge.at >= self._steady_at[edge.input]:
