@@ -15,6 +15,7 @@ from notegate.pictures import read_picture
 from notegate.recognition.pack import Pack, shipped_pack
 from notegate.recognition.picture import view_of_picture
 from notegate.recognition.recogniser import Recogniser
+from notegate.recognition.view import View
 from notegate.simulator.wear import tinted, worn_picture
 from notegate_calibration.enrolment.build import Example, enrol, without
 from tests.benchmarks import sets
@@ -73,6 +74,24 @@ def one_picture_pack(name):
     return enrol(examples(firsts.values()), {}).pack
 
 
+def joins(pack, notes, trials=3000):
+    """Left and right halves of two values' test pictures, whose names give the same side."""
+    recogniser, rng, upright = Recogniser(pack), np.random.default_rng(0), defaultdict(list)
+    for note in notes:
+        if recogniser.judge(note.view).accepted:
+            patch = np.rot90(note.view.patch, 2 * recogniser.best.turned, (1, 2))
+            upright[Path(note.name).name[:4]].append((note.denomination, patch))
+    accepted = tried = 0
+    while tried < trials:
+        side = upright[("fron", "back")[tried % 2]]
+        (one, left), (other, right) = (side[index] for index in rng.integers(len(side), size=2))
+        if one != other:
+            tried += 1
+            patch = np.ascontiguousarray(np.dstack([left[..., :128], right[..., 128:]]))
+            accepted += recogniser.judge(View(patch, 2)).accepted
+    return f"{accepted} of {trials}"
+
+
 def share(number, total, at_least=None, at_most=None):
     per_cent = 100 * number / total
     met = per_cent >= at_least if at_most is None else per_cent <= at_most
@@ -103,6 +122,7 @@ def column(name, strangers):
         right, wrong = count(small, notes)
         cells["One picture a face: accepted"] = share(right, len(notes), ONE_PICTURE_TARGET)
         cells["One picture a face: wrong value or stranger"] = wrong + count(small, strangers)[1]
+        cells["Halves of two values, one picture a face: accepted"] = joins(small, notes)
     if name == "world":
         rng = np.random.default_rng(7)
         worn = examples(

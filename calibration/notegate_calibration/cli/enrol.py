@@ -5,6 +5,7 @@ One picture of each side is enough. A value's folder may mix sides, designs and 
 
 import argparse
 import sys
+import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,16 +36,25 @@ def run(args: argparse.Namespace) -> int:
     from notegate.recognition.pack import Pack
     from notegate_calibration.enrolment.build import enrol_folder
 
-    if not args.out.parent.is_dir():
-        raise NotegateError(f"{args.out.parent}: no such folder")
+    check_target(args.out)
     base = Pack.load(args.add_to) if args.add_to else None
     complaints = Complaints()
     method = args.method or (base.method if base else "edges")
     enrolment = enrol_folder(args.folder, complaints, method, base)
     for warning in enrolment.warnings:
         print(f"warning: {warning}", file=sys.stderr)
+    if complaints.status and args.out.exists():
+        raise NotegateError(f"{args.out} is left as it was: mend the above, or write a new pack")
     save(enrolment.pack, args.out)
     return complaints.status
+
+
+def check_target(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise NotegateError(f"{path.parent}: no such folder")
+    spare = path.is_file() and (path.suffix == ".pack" or not path.stat().st_size)
+    if path.exists() and not spare and not zipfile.is_zipfile(path):
+        raise NotegateError(f"{path}: this is not a pack, so it will not be overwritten")
 
 
 def save(pack: "Pack", path: Path) -> None:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from notegate.errors import NotegateError
-from notegate_calibration.cli.enrol import save
+from notegate_calibration.cli.enrol import check_target, save
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +19,7 @@ def run(args: argparse.Namespace) -> int:
     from notegate.recognition.pack import Pack
     from notegate_calibration.enrolment.build import without
 
+    check_target(args.out)
     unwanted = [parse_denomination(args.currency, value) for value in args.values]
     pack = Pack.load(args.pack)
     try:

@@ -23,6 +23,9 @@ from notegate_calibration.enrolment import network, review
 from notegate_calibration.enrolment.faces import find_faces
 from notegate_calibration.enrolment.rivals import threshold, with_rivals
 
+SQUAREST = 1.51
+"""Notes are longer, and a camera's whole 3:2 or 4:3 picture would teach the pack its table top."""
+
 
 @dataclass(frozen=True)
 class Example:
@@ -51,17 +54,25 @@ def enrol_folder(
         on_error(problem)
     if not examples:
         raise problems[-1]
-    return enrol(examples, sizes, method, base)
+    enrolment = enrol(examples, sizes, method, base)
+    for note in sorted({one.denomination for one in examples} - {*enrolment.pack.denominations}):
+        on_error(NotegateError(f"{folder}: no picture of {note} could be used"))
+    return enrolment
 
 
 def read_examples(pictures: Sequence[LabelledPicture], on_error: ErrorHandler) -> list[Example]:
     examples = []
     for picture in _progress("reading", pictures):
         try:
-            if view := view_of_picture(read_picture(picture.path)):
-                examples.append(Example(str(picture.path), picture.denomination, view))
-            else:
+            view = view_of_picture(read_picture(picture.path))
+            if view is None:
                 raise NotegateError(f"{picture.path}: there is no note large enough to read")
+            if view.aspect < SQUAREST:
+                raise NotegateError(
+                    f"{picture.path}: no note's outline was found, and the picture is not a "
+                    "note's shape: crop it to the note, or use a plain background"
+                )
+            examples.append(Example(str(picture.path), picture.denomination, view))
         except NotegateError as error:
             on_error(error)
     return examples
@@ -77,7 +88,8 @@ def enrol(
     if base and base.method != method:
         raise NotegateError(f"the pack was enrolled by {base.method}, so {method} cannot add to it")
     matcher, warnings, readable = Matcher(), [], []
-    for example in sorted(examples, key=_by_content):
+    # Copies of one picture count once.
+    for _, example in sorted({_content(one): one for one in examples}.items()):
         if unreadable := matcher.load(example.view.patch):
             warnings.append(f"{example.name} is left out. {unreadable[0].explanation}")
         else:
@@ -114,7 +126,7 @@ def without(pack: Pack, values: Iterable[Denomination]) -> Pack:
     return _finish(_with_rivals(faces), pack.sizes, pack.method)
 
 
-def _by_content(example: Example) -> tuple[Denomination, bytes]:
+def _content(example: Example) -> tuple[Denomination, bytes]:
     return example.denomination, hashlib.sha256(example.view.patch.data).digest()
 
 

@@ -1,6 +1,7 @@
 """Which faces resemble each other, and the threshold that each face therefore needs."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ import numpy as np
 from notegate.recognition import rules
 from notegate.recognition.matcher import WORTH_STUDY, Matcher
 from notegate.recognition.pack import Face, Rival
+from notegate_calibration.enrolment import review
 from notegate_kernels import edges
 from notegate_kernels.jit import F32, I8
 
@@ -32,7 +34,7 @@ UNDER_OWN, ENOUGH_PICTURES, HIGHEST_FROM_OWN = 0.15, 5, 0.62
 
 def with_rivals(faces: Sequence[Face]) -> Iterator[Face]:
     """Each face in turn, with its rivals and with what it shares with them played down."""
-    matcher = Matcher()
+    matcher, counts = Matcher(), Counter(face.denomination for face in faces)
     for face, poses in zip(faces, _neighbours(faces), strict=True):
         found, shared = [], np.zeros(face.features.edges.shape, np.float32)
         for other, turned, mirrored in poses:
@@ -40,15 +42,17 @@ def with_rivals(faces: Sequence[Face]) -> Iterator[Face]:
             rough, mesh = matcher.place(face.features)
             match = matcher.study(face.features, mesh) if rough > WORTH_STUDY else None
             if match and match.edges >= rules.SAME_DESIGN:
-                found.append((other, turned, mirrored, match.likeness, mesh))
+                found.append((other, turned, mirrored, match, mesh))
                 if not mirrored:
                     shared += matcher.moved.edges * matcher.seen[..., None]
         face = replace(face, own_edges=_without(face.features.edges, shared))
         rivals = []
-        for other, turned, mirrored, likeness, mesh in found:
+        for other, turned, mirrored, match, mesh in found:
             matcher.load_features(faces[other].features.posed(turned=turned, mirrored=mirrored))
             left = matcher.glance(face.reference, mesh).edges
-            rivals.append(Rival(other, turned, mirrored, round(likeness, 3), round(left, 3)))
+            twin = not mirrored and review.may_be_one_face(face, faces[other], match, counts)
+            measures = round(match.likeness, 3), round(left, 3)
+            rivals.append(Rival(other, turned, mirrored, *measures, twin))
         yield replace(face, rivals=tuple(sorted(rivals, key=lambda rival: -rival.likeness)))
 
 

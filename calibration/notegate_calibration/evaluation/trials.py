@@ -121,7 +121,8 @@ def run_trials(
 
 def _jpeg(image: Image.Image) -> bytes:
     file = io.BytesIO()
-    image.thumbnail((_THUMBNAIL, _THUMBNAIL))
+    scale = min(_THUMBNAIL / max(image.size), 1)
+    image = image.resize((max(round(image.width * scale), 1), max(round(image.height * scale), 1)))
     image.save(file, "JPEG", quality=70)
     return file.getvalue()
 

@@ -46,6 +46,8 @@ def run(args: argparse.Namespace) -> int:
         raise NotegateError(f"{option} is for one note, but {len(paths)} pictures were given")
     if args.explain and args.explain.resolve() in [p.resolve() for p in [*paths, args.back] if p]:
         raise NotegateError(f"{args.explain}: --explain would overwrite the picture itself")
+    if args.explain and args.explain.suffix.lower() != ".png":
+        raise NotegateError(f"{args.explain}: --explain writes a PNG, so name it something.png")
     recogniser = Recogniser(Pack.load(args.pack) if args.pack else shipped_pack("LKR"))
     for path, reading in _read_ahead(paths, args.back):
         try:

@@ -22,10 +22,10 @@ def read_document(path: Path) -> Table:
     return _parse(_read_text(path), path)
 
 
-def build(struct: type[S], table: Any, path: Path, section: str = "") -> S:
+def build(struct: type[S], table: Any, path: Path) -> S:
     """Check `table` against `struct`. Keys and choices may be in any letter case."""
     try:
-        result: S = _build(cast(kinds.StructType, kinds.type_info(struct)), table, section)
+        result: S = _build(cast(kinds.StructType, kinds.type_info(struct)), table, "")
     except ValueError as error:
         raise NotegateError(f"{path}: {error}") from None
     return result

@@ -49,6 +49,8 @@ class Rival(Struct, frozen=True, array_like=True):
     """To that face as enrolled."""
     edges: float
     """Its edges' correlation with that face's `reference`."""
+    twin: bool
+    """It may be that very face, which is therefore never accepted."""
 
 
 @dataclass(frozen=True)

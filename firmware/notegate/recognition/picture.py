@@ -13,12 +13,14 @@ _, _ROWS, _COLUMNS = PATCH_SHAPE
 SHORTEST_SIDE = 24
 """Pixels across, below which nothing could be read."""
 
-_THUMBNAIL = 160
+_THUMBNAIL, _POINTS = 160, 40
 _PLAIN = 10.0
 """How far, in levels, nine tenths of a plain border stay from a smooth surface."""
 _SPANS, _COVERS = 0.8, 0.45
 """Print that spans and covers these shares of a picture, on a pale ground, may be a whole note
 whose own margin or watermark is bare."""
+_SOLID, _SOLID_COVERS = 0.9, 0.72
+"""The same for a shape that has a note's proportions and fills its rectangle."""
 _DARK_GROUND = 0.6
 """A ground this much darker than the note is not its own margin."""
 
@@ -60,13 +62,17 @@ def _surface_terms(rows: int, columns: int) -> np.ndarray:
 
 
 def _border(plane: np.ndarray) -> np.ndarray:
-    """The same number of points along each side, just inside it."""
-    rows, columns = ((_STEPS * side).astype(int) for side in plane.shape[:2])
-    sides = plane[rows[0], columns], plane[rows[-1], columns]
-    return np.concatenate([*sides, plane[rows, columns[0]], plane[rows, columns[-1]]])
+    """Points along each side, as many for any picture. Each is a mean, to even out noise."""
+    sides = plane[:2], plane[-2:], plane[:, :2].swapaxes(0, 1), plane[:, -2:].swapaxes(0, 1)
+    count = min(min(plane.shape[:2]) // _POINTS, 4) or 1
+    steps = (np.arange(_POINTS * count) + 0.5) / (_POINTS * count)
+    points = np.stack([side[:, (steps * side.shape[1]).astype(int)] for side in sides], dtype="f4")
+    runs = points.reshape(4, 2, _POINTS, count, -1).transpose(0, 2, 4, 1, 3)
+    return np.asarray(runs.reshape(-1, 2 * count) @ np.full(2 * count, 0.5 / count, "f4")).reshape(
+        4 * _POINTS, -1
+    )
 
 
-_STEPS = (np.arange(0, _THUMBNAIL, 3) + 0.5) / _THUMBNAIL
 _TERMS = _surface_terms(_THUMBNAIL, _THUMBNAIL)
 _BORDER_TERMS = _border(_TERMS)
 _FIT = np.linalg.pinv(_BORDER_TERMS)
@@ -74,13 +80,13 @@ _FIT = np.linalg.pinv(_BORDER_TERMS)
 
 def _box_on_background(picture: U8) -> cv2.typing.RotatedRect | None:
     """The rectangle around what stands out from a plain background, if there is such a one."""
-    border = _border(picture).astype(np.float32)
+    border = _border(picture)
     light = _FIT @ border
     errors = np.abs(border - _BORDER_TERMS @ light).max(axis=1)
     roughness = float(np.sort(errors)[len(errors) * 9 // 10])
     if roughness > _PLAIN:
         return None
-    thumbnail = cv2.resize(picture, (_THUMBNAIL, _THUMBNAIL))
+    thumbnail = _shrink(picture, _THUMBNAIL, _THUMBNAIL)
     gaps = cv2.absdiff(thumbnail, cv2.convertScaleAbs(cv2.transform(_TERMS, light.T)))
     mask = cv2.bitwise_not(cv2.inRange(gaps, np.zeros(3), np.full(3, 8 + 2 * roughness)))
     outlines, _ = cv2.findContours(
@@ -95,9 +101,14 @@ def _box_on_background(picture: U8) -> cv2.typing.RotatedRect | None:
     points = (np.concatenate(pieces) + 0.5) * (columns / _THUMBNAIL, rows / _THUMBNAIL) - 0.5
     box = cv2.minAreaRect(points.astype(np.float32))
     narrow = max(cv2.boundingRect(np.concatenate(pieces))[2:]) < _SPANS * _THUMBNAIL
-    small = math.prod(box[1]) < _COVERS * rows * columns
+    covered = math.prod(box[1]) / (rows * columns)
+    solid = max(areas) > _SOLID * covered * _THUMBNAIL**2 and max(box[1]) > 1.65 * min(box[1])
+    small = covered < (_SOLID_COVERS if solid else _COVERS)
     dark = light[0].sum() < _DARK_GROUND * sum(cv2.mean(thumbnail, mask))
-    return box if narrow or small or dark else None
+    # The outline's own pixels are partly ground, whose colour would tint the note's rim.
+    fringe = (rows + columns) / _THUMBNAIL / 2
+    inside = box[0], (max(box[1][0] - fringe, 0), max(box[1][1] - fringe, 0)), box[2]
+    return inside if narrow or small or dark else None
 
 
 def _cut_out(picture: U8, box: cv2.typing.RotatedRect) -> U8:

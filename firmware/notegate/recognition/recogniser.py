@@ -1,5 +1,6 @@
 """From a view to a verdict: a proposer names a few faces, and the note must verify against one."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,6 +15,9 @@ from notegate.recognition.rules import Objection
 from notegate.recognition.verdict import Refusal, Verdict
 from notegate.recognition.view import View
 from notegate_kernels.jit import F32
+
+_GLANCE = 0.2
+"""How much better a half may correlate when it is studied than at a glance."""
 
 
 class Candidate(NamedTuple):
@@ -35,6 +39,7 @@ class Recogniser:
         """The faces proposed for the last side that was judged."""
         self.best: Candidate | None = None
         """The face that it was accepted as, or came nearest to."""
+        self._faces_of = Counter(face.denomination for face in pack.faces)
         self._proposer = proposer_of(pack)
         self.reference = lru_cache(maxsize=256)(self._reference)
         """A face's features, given its index and whether it is turned and mirrored."""
@@ -44,18 +49,28 @@ class Recogniser:
         verdict = self._judge_side(view)
         if back is None or not verdict.accepted:
             return verdict
-        front = self.best
+        first, front = self.best, self.matcher.note.copy()
         other = self._judge_side(back)
         if not other.accepted:
             refusal, detail = other.refusal, f"the other side: {other.detail}"
         elif other.denomination != verdict.denomination:
             refusal = Refusal.SIDES_DISAGREE
             detail = f"one side is {verdict.denomination}, the other {other.denomination}"
-        elif front and self.best and front.face == self.best.face:
+        elif first and self._is_same_side(first, front):
             refusal, detail = Refusal.SIDES_DISAGREE, "both sides show the same face"
         else:
             return verdict
         return replace(verdict, denomination=None, refusal=refusal, detail=detail)
+
+    def _is_same_side(self, first: Candidate, front: Features) -> bool:
+        """Worn pictures of one side can be enrolled as several faces."""
+        if self.best and self.best.face == first.face:
+            return True
+        value = self.pack.faces[first.face].denomination
+        return self._faces_of[value] > 2 and any(
+            self.matcher.study(way, self.matcher.place(way)[1]).edges > rules.SAME_SIDE
+            for way in (front, front.turned())
+        )
 
     def _reference(self, face: int, turned: bool, mirrored: bool = False) -> Features:
         return self.pack.faces[face].reference.posed(turned=turned, mirrored=mirrored)
@@ -121,7 +136,7 @@ class Recogniser:
             objection = objection or self._lost_to(rival, candidate)
         if not rules.is_even(match):
             rivals = [(r.face, r.turned != candidate.turned) for r in face.rivals if not r.mirrored]
-            for other in dict.fromkeys(others[: self._proposer.patience] + rivals):
+            for other in dict.fromkeys(others + rivals):
                 objection = objection or self._joined_to(other, candidate)
         return candidate, objection
 
@@ -131,8 +146,10 @@ class Recogniser:
             return None
         reference = self.reference(*other)
         rough, mesh = self.matcher.place(reference)
-        if rough > WORTH_STUDY / 2 and rules.loses_a_half(
-            candidate.match, self.matcher.glance(reference, mesh)
+        if (
+            rough > WORTH_STUDY / 2
+            and rules.loses_a_half(candidate.match, self.matcher.glance(reference, mesh), _GLANCE)
+            and rules.loses_a_half(candidate.match, self.matcher.study(reference, mesh))
         ):
             return Refusal.PARTIAL, f"one half is more like {mine} and the other more like {theirs}"
         return None
@@ -140,7 +157,7 @@ class Recogniser:
     def _lost_to(self, rival: Rival, candidate: Candidate) -> Objection | None:
         """A rival can veto a face. It is credited only if it is proposed and verifies itself."""
         mine, other = (self.pack.faces[face].denomination for face in (candidate.face, rival.face))
-        if rules.is_twin(rival):
+        if rival.twin:
             return Refusal.AMBIGUOUS, f"{mine} and {other} share this face"
         reference = self.reference(rival.face, rival.turned != candidate.turned, rival.mirrored)
         theirs = self.matcher.study(reference, self.matcher.place(reference)[1])

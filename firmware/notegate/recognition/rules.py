@@ -19,12 +19,14 @@ NO_COLOUR, PALE = 0.2, 0.36
 but only the note keeps the pattern."""
 PATTERN_KEPT = 0.45
 MOST_COLOUR_SHORTFALL = 0.45
-LEAST_BALANCE, LEAST_BALANCE_IN_A_SERIES = 0.6, 0.7
+LEAST_BALANCE, LEAST_BALANCE_IN_A_SERIES = 0.65, 0.7
 """Half of another value agrees better where the values share a design."""
 SERIES = 0.5
 """The likeness from which two values share a design."""
 EVEN_BALANCE, EVEN_EDGES = 0.78, 0.72
-HALF_LEAD = 0.1
+HALF_LEAD = 0.03
+SAME_SIDE = 0.45
+"""The correlation of edges from which two views show one side."""
 ONE_GOOD_HALF = 0.5
 BLANK_HALF = 0.4
 """The strength of its edges, as a share of the other half's."""
@@ -34,8 +36,6 @@ RIVAL_REACH = 0.25
 """A note of a rival's value may correlate this much better with a face than the rival does."""
 RIVAL_LEAD = 0.2
 """A note must beat a rival by this share of what the face itself would beat it by."""
-TWINS = 0.8
-"""Faces this alike cannot be told apart."""
 SIZE_TOLERANCE_MM = 2.0
 """Less than half the 5 mm that usually lies between neighbouring values."""
 
@@ -82,13 +82,7 @@ def blank_half(note: Features) -> Objection | None:
 
 def rivals_to_beat(match: Match, face: Face) -> list[Rival]:
     """Those whose notes could have scored this well."""
-    return [
-        rival for rival in face.rivals if is_twin(rival) or match.edges < rival.edges + RIVAL_REACH
-    ]
-
-
-def is_twin(rival: Rival) -> bool:
-    return rival.likeness >= TWINS and not rival.mirrored
+    return [rival for rival in face.rivals if rival.twin or match.edges < rival.edges + RIVAL_REACH]
 
 
 def beats(mine: Match, theirs: Match, rival: Rival) -> bool:
@@ -105,9 +99,9 @@ def is_even(match: Match) -> bool:
     )
 
 
-def loses_a_half(mine: Match, theirs: Match) -> bool:
+def loses_a_half(mine: Match, theirs: Match, allowance: float = 0.0) -> bool:
     pairs = zip(mine.halves[0], theirs.halves[0], strict=True)
-    return any(their_half > my_half + HALF_LEAD for my_half, their_half in pairs)
+    return any(their_half + allowance > my_half + HALF_LEAD for my_half, their_half in pairs)
 
 
 def wrong_size(seen: Size | None, enrolled: Size | None, name: Denomination) -> Objection | None:

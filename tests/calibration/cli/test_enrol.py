@@ -107,6 +107,18 @@ def test_enrol_names_a_bad_picture_and_uses_the_rest(capsys, tmp_path):
     assert len(Pack.load(tmp_path / "my.pack").faces) == 2
 
 
+def test_enrol_overwrites_only_a_pack_and_only_with_a_whole_one(capsys, tmp_path):
+    sizes = (fill(tmp_path, ONE) / "sizes.csv").read_bytes()
+    assert run(calibrate, "enrol", tmp_path, "--out", tmp_path / "sizes.csv") == 1
+    assert (tmp_path / "sizes.csv").read_bytes() == sizes
+    (tmp_path / "my.pack").write_bytes(b"old")
+    table = np.random.default_rng(0).integers(0, 255, (300, 400, 3), np.uint8)
+    Image.fromarray(table).save(folder_of(tmp_path, ONE) / "table.png")
+    assert run(calibrate, "enrol", tmp_path, "--out", tmp_path / "my.pack") == 1
+    assert "table.png: no note's outline" in capsys.readouterr().err
+    assert (tmp_path / "my.pack").read_bytes() == b"old"
+
+
 def test_enrol_of_an_empty_folder_leaves_the_old_pack(capsys, tmp_path):
     (tmp_path / "my.pack").write_bytes(b"old")
     assert run(calibrate, "enrol", tmp_path, "--out", tmp_path / "my.pack") == 1

@@ -76,6 +76,21 @@ def test_sides_and_orientations_are_sorted_and_a_misfiled_photograph_is_left_out
     assert Recogniser(enrolment.pack).judge(stray.view).denomination == genuine.denomination
 
 
+@pytest.mark.parametrize("copies", [1, 4])
+def test_a_misfiled_picture_among_single_ones_never_gives_its_value(notes, copies):
+    enrolled = examples_in(notes / "lkr" / "enrol")
+    photographs = [one for one in enrolled if "-photo-" in one.name]
+    for scan in [one for one in enrolled if "-scan-" in one.name][copies // 4 : 8 : 3]:
+        enrolment = enrol(
+            photographs + copies * [replace(scan, denomination=enrolled[-1].denomination)], {}
+        )
+        assert any(scan.name in line for line in enrolment.warnings)
+        judge = Recogniser(enrolment.pack).judge
+        for one in examples_in(notes / "lkr" / "test"):
+            if one.denomination == scan.denomination:
+                assert judge(one.view).denomination in (one.denomination, None)
+
+
 def assert_same_measurements(built, stored):
     assert (built.denominations, built.sizes) == (stored.denominations, stored.sizes)
     # Another JPEG decoder may order a value's faces differently, and round differently.

@@ -113,3 +113,23 @@ def test_a_note_on_a_plain_background_is_found(sample, ground):
         matrix[:, 2] += rng.normal((194, 222), 15)
         scene = cv2.warpAffine(picture, matrix, (900, 700), borderValue=ground)
         assert judge(scene).denomination == value
+
+
+@pytest.mark.parametrize(("margin", "noise"), [(50, 0), (120, 6)])
+def test_a_middling_margin_or_a_noisy_ground_is_cut_off(sample, margin, noise):
+    judge, pictures = sample
+    rng = np.random.default_rng(0)
+    for picture, value in pictures[::3]:
+        scene = cv2.copyMakeBorder(
+            picture, *[margin] * 4, cv2.BORDER_CONSTANT, value=(120, 160, 220)
+        )
+        scene = (scene + noise * rng.standard_normal(scene.shape, np.float32)).clip(0, 255)
+        assert judge(scene.astype(np.uint8)).denomination == value
+
+
+def test_one_side_twice_is_refused_even_as_two_faces(notes):
+    folder = notes / "bdt" / "test" / "BDT" / "1"
+    views = [view_of_picture(lying(folder / f"note-{number}.jpg")) for number in ("003", "016")]
+    judge = Recogniser(pack_of(notes / "bdt" / "enrol")).judge
+    assert all(judge(view).accepted for view in views)
+    assert judge(*views).refusal == Refusal.SIDES_DISAGREE
