@@ -45,7 +45,7 @@ def paint(scene, _settings):
     """One pixel: the print and length of a note in mid-stage, the light, and the dirt."""
     pixel = np.zeros((1, 1, 4), np.uint8)
     for sheet, pose in scene.sheets:
-        if abs(pose.x_mm) < 15 and len(sheet.opacity) == 1:
+        if abs(pose.x_mm) < 15:
             pixel[0, 0, :2] = sheet.front.picture[0, 0, 0], sheet.size.length_mm
     flaws = scene.flaws
     lit = scene.white * flaws.white_lamp + scene.uv * flaws.uv_lamp
