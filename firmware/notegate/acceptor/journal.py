@@ -188,7 +188,10 @@ class Journal(JournalReader):
             self._event(EventKind(outcome), note.id, note.denomination, reason, detail)
 
     def accuse(self) -> None:
-        """Latch a fraud fault against the last note that went into this cashbox, if any did."""
+        """Latch a fraud fault against the last note that went into this cashbox, if any did.
+
+        A credit that the host has yet to acknowledge is flagged, and so is sent no further.
+        """
         last = "SELECT max(id) FROM notes WHERE outcome = ?"
         with self._transaction():
             for (note_id,) in self._rows(
@@ -199,22 +202,26 @@ class Journal(JournalReader):
                 *(self._period(), Resolution.IN_CASHBOX),
             ):
                 self._rate_picture(note_id, _IN_DOUBT)
+                self._deliver(note_id, Delivery.UNKNOWN)
 
     def deliver(self, note_id: int, step: Delivery) -> Reply:
         """Move a credit's delivery on. It never moves back, so no credit is sent twice."""
         with self._transaction():
-            note = self.note(note_id)
-            if note is None:
-                return Reply.UNKNOWN_NOTE
-            if note.delivery is step:
-                return Reply.OK
-            if note.delivery not in _PRECEDES.get(step, ()):
-                early = note.outcome is None or note.delivery is Delivery.OWED
-                return Reply.TOO_EARLY if early else Reply.TOO_LATE
-            self._set(note_id, delivery=step)
-            if step is Delivery.UNKNOWN:
-                self._event(EventKind.DELIVERY_UNKNOWN, note_id, note.denomination)
+            return self._deliver(note_id, step)
+
+    def _deliver(self, note_id: int, step: Delivery) -> Reply:
+        note = self.note(note_id)
+        if note is None:
+            return Reply.UNKNOWN_NOTE
+        if note.delivery is step:
             return Reply.OK
+        if note.delivery not in _PRECEDES.get(step, ()):
+            early = note.outcome is None or note.delivery is Delivery.OWED
+            return Reply.TOO_EARLY if early else Reply.TOO_LATE
+        self._set(note_id, delivery=step)
+        if step is Delivery.UNKNOWN:
+            self._event(EventKind.DELIVERY_UNKNOWN, note_id, note.denomination)
+        return Reply.OK
 
     def resolve(self, command: Resolve) -> Reply:
         resolution = command.resolution

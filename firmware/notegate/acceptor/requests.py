@@ -44,6 +44,9 @@ class Requests:
         if self._chores and not working:
             chore, future = self._chores.popleft()
             self._answers.append((future, self._write(partial(self._operate, chore))))
+        if self.pulses and not self._books.owed:  # Fraud has flagged the credit.
+            self.pulses = None
+            self._answers.append((self._pulses_reply, Reply.TOO_LATE))
         if self.pulses and self.pulses.finished(now):
             note_id, self.pulses = self.pulses.command.note_id, None
             deliver = partial(self._books.journal.deliver, note_id, Delivery.DELIVERED)

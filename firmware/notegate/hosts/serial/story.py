@@ -101,6 +101,15 @@ class Story:
         for credit in kept:
             self._tell_credit(credit.denomination, recovered=True)
 
+    def withdraw_credit(self) -> None:
+        """Take out a credit that is still queued, and the "stacked" that follows it."""
+        steps = [report.step for report in self.queue]
+        if Step.CREDIT in steps:
+            place = steps.index(Step.CREDIT)
+            del self.queue[place]
+            if Step.STACKED not in self._untold:
+                del self.queue[place]
+
     def _hear_status(self, status: Status) -> None:
         before, self.status = self.status, status
         if (owed := status.owed) and owed.note_id != self.credit_id:

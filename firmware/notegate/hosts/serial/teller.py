@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from notegate.acceptor.commands import Disable, Enable, Hold, Renew, Reply, Return, Stack
 from notegate.acceptor.port import Control
 from notegate.acceptor.records import Event, Status
-from notegate.acceptor.terms import Delivery, Hindrance, Reason, State
+from notegate.acceptor.terms import Delivery, EventKind, Hindrance, Reason, State
 from notegate.hosts.serial.delivery import Courier
 from notegate.hosts.serial.story import Report, Step, Story
 from notegate.money import Denomination
@@ -38,12 +38,23 @@ class Teller:
     # The acceptor's side, and time.
 
     def hear(self, news: Status | Event) -> None:
+        if isinstance(news, Event) and news.kind is EventKind.DELIVERY_UNKNOWN:
+            self._withdraw_credit(news.note_id)
         note_id = self.story.note_id
         self.story.hear(news)
         if self.story.note_id != note_id:
             self._decision = None
         if self.story.credit_id != (self._courier.note_id if self._courier else 0):
             self._courier = Courier(self.story.credit_id, self._control)
+
+    def _withdraw_credit(self, note_id: int | None) -> None:
+        """The journal has flagged this credit, so the host is shown it no more."""
+        if note_id != self.story.credit_id:
+            return
+        self._courier = None  # Whatever step it was recording is now too late.
+        if self._shown and self._shown.step is Step.CREDIT:
+            self._shown = None
+        self.story.withdraw_credit()
 
     def heard(self, now: float) -> None:
         """The host has sent a sound frame."""

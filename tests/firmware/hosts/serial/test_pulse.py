@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import pytest
 
-from notegate.acceptor.terms import Delivery, Hindrance, Outcome, Reason, State
+from notegate.acceptor.commands import Resolve
+from notegate.acceptor.terms import Delivery, Hindrance, Outcome, Reason, Resolution, State
 from notegate.config.serial import Pulse
 from notegate.hosts.serial.pulse import PulseHost
 from notegate.money import Denomination
@@ -137,3 +138,19 @@ def test_only_a_note_in_the_cashbox_gives_pulses(counter, mishap, amount):
     counter.insert(VALUES[1])
     counter.kiosk.run(20)
     assert counter.amount == amount == counter.kiosk.journal.totals().outcomes[Outcome.CREDITED]
+
+
+@pytest.mark.parametrize("inhibited", [True, False])
+def test_a_stolen_note_is_paid_no_further(counter, inhibited):
+    kiosk = counter.kiosk
+    kiosk.mishaps.cause(Mishap.PULL_AFTER_CREDIT)
+    counter.insert(VALUES[3])
+    kiosk.run_until(lambda: kiosk.port.status.state is State.STACKING)
+    counter.inhibit(inhibited)
+    kiosk.run_until(lambda: kiosk.port.status.faults)
+    paid = counter.amount
+    kiosk.run(10)
+    kiosk.port.operate(Resolve(1, Resolution.NOT_IN_CASHBOX))
+    counter.inhibit(False)
+    assert (counter.record().delivery, counter.amount) == (Delivery.UNKNOWN, paid)
+    assert paid < 5 and kiosk.port.status.accepting

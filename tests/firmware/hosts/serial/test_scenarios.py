@@ -2,7 +2,16 @@
 
 import pytest
 
-from notegate.acceptor.terms import Delivery, EventKind, Hindrance, Outcome, Reason, State
+from notegate.acceptor.commands import Resolve
+from notegate.acceptor.terms import (
+    Delivery,
+    EventKind,
+    Hindrance,
+    Outcome,
+    Reason,
+    Resolution,
+    State,
+)
 from notegate.config.machine import Machine
 from notegate.simulator.mishap import Mishap
 from tests.firmware.hosts.serial.hosts import HOSTS
@@ -280,4 +289,19 @@ def test_a_note_in_escrow_at_a_power_cut_comes_back(host):
     host.cut_power()
     host.start()
     came_back(host, paper, Reason.POWER_CUT)
+    takes_a_note(host)
+
+
+@pytest.mark.parametrize("away_s", [3, 30])
+def test_a_note_stolen_while_the_host_is_away_is_not_paid(host, away_s):
+    host.kiosk.mishaps.cause(Mishap.PULL_AFTER_CREDIT)
+    host.offer()
+    assert host.stack()
+    host.kiosk.run(away_s)
+    host.poll_for(5)
+    host.kiosk.port.operate(Resolve(1, Resolution.NOT_IN_CASHBOX))
+    host.poll_for(5)
+    assert (host.credits, host.record().delivery) == ([], Delivery.UNKNOWN)
+    host.enable()
+    host.poll_for(1)
     takes_a_note(host)
