@@ -8,6 +8,7 @@ from notegate.recognition.features import LOG_CURVE, USUAL_COLOURS, Features
 from notegate.recognition.verdict import REGION_COLUMNS, REGION_ROWS, Refusal
 from notegate.recognition.view import PATCH_SHAPE
 from notegate_kernels.align import MESH_SHAPE, Aligner
+from notegate_kernels.cells import COLUMNS, ROWS
 from notegate_kernels.colours import ColourReader
 from notegate_kernels.compare import Comparer
 from notegate_kernels.edges import EdgeCounter
@@ -25,6 +26,7 @@ WORTH_STUDY = 0.25
 """The rough correlation from which a note may show a face."""
 
 _BENDS = 2
+_HALVES = np.s_[:, : COLUMNS // 2], np.s_[:, COLUMNS // 2 :], np.s_[: ROWS // 2], np.s_[ROWS // 2 :]
 
 
 class Match(NamedTuple):
@@ -103,6 +105,14 @@ class Matcher:
         """A rough correlation of the edges, and the mesh that gives it."""
         mesh = np.empty(MESH_SHAPE, np.float32)
         return self._aligner.fit(reference.edges, mesh, widely=widely), mesh
+
+    def place_half(self, reference: Features, half: int) -> tuple[float, F32]:
+        """As `place`, led by one of `Match.halves` alone."""
+        self.moved.edges[:] = 0
+        self.moved.edges[_HALVES[half]] = self.note.edges[_HALVES[half]]
+        self._bender.load(self.moved.edges)
+        mesh = np.empty(MESH_SHAPE, np.float32)
+        return self._bender.fit(reference.edges, mesh), mesh
 
     def move(self, mesh: F32, *, sharply: bool = True) -> None:
         """Fill `moved` and `seen`."""

@@ -16,8 +16,8 @@ from notegate.recognition.verdict import Refusal, Verdict
 from notegate.recognition.view import View
 from notegate_kernels.jit import F32
 
-_GLANCE = 0.2
-"""How much better a half may correlate when it is studied than at a glance."""
+_HALF_WORTH_STUDY = 0.16
+"""Less than for a whole note, since half of the reference has nothing to match."""
 
 
 class Candidate(NamedTuple):
@@ -145,13 +145,11 @@ class Recogniser:
         if mine == theirs:
             return None
         reference = self.reference(*other)
-        rough, mesh = self.matcher.place(reference)
-        if (
-            rough > WORTH_STUDY / 2
-            and rules.loses_a_half(candidate.match, self.matcher.glance(reference, mesh), _GLANCE)
-            and rules.loses_a_half(candidate.match, self.matcher.study(reference, mesh))
+        rough, mesh = self.matcher.place_half(reference, rules.worst_half(candidate.match))
+        if rough > _HALF_WORTH_STUDY and rules.loses_a_half(
+            candidate.match, self.matcher.study(reference, mesh)
         ):
-            return Refusal.PARTIAL, f"one half is more like {mine} and the other more like {theirs}"
+            return Refusal.PARTIAL, f"one half is {mine}, but the other may be {theirs}"
         return None
 
     def _lost_to(self, rival: Rival, candidate: Candidate) -> Objection | None:

@@ -19,12 +19,12 @@ NO_COLOUR, PALE = 0.2, 0.36
 but only the note keeps the pattern."""
 PATTERN_KEPT = 0.45
 MOST_COLOUR_SHORTFALL = 0.45
-LEAST_BALANCE, LEAST_BALANCE_IN_A_SERIES = 0.65, 0.7
+LEAST_BALANCE, LEAST_BALANCE_IN_A_SERIES = 0.6, 0.7
 """Half of another value agrees better where the values share a design."""
 SERIES = 0.5
 """The likeness from which two values share a design."""
 EVEN_BALANCE, EVEN_EDGES = 0.78, 0.72
-HALF_LEAD = 0.03
+HALF_LEAD = 0.05
 SAME_SIDE = 0.45
 """The correlation of edges from which two views show one side."""
 ONE_GOOD_HALF = 0.5
@@ -90,7 +90,7 @@ def beats(mine: Match, theirs: Match, rival: Rival) -> bool:
 
 
 def is_even(match: Match) -> bool:
-    """If a match is not, no half of the note may be more like another value."""
+    """If a match is not, its worst half must be clearly less like any other value."""
     left, right, top, bottom = match.halves[0]
     return (
         match.balance >= EVEN_BALANCE
@@ -99,9 +99,13 @@ def is_even(match: Match) -> bool:
     )
 
 
-def loses_a_half(mine: Match, theirs: Match, allowance: float = 0.0) -> bool:
-    pairs = zip(mine.halves[0], theirs.halves[0], strict=True)
-    return any(their_half + allowance > my_half + HALF_LEAD for my_half, their_half in pairs)
+def worst_half(match: Match) -> int:
+    return match.halves[0].index(min(match.halves[0]))
+
+
+def loses_a_half(mine: Match, theirs: Match) -> bool:
+    half = worst_half(mine)
+    return mine.halves[0][half] < theirs.halves[0][half] + HALF_LEAD
 
 
 def wrong_size(seen: Size | None, enrolled: Size | None, name: Denomination) -> Objection | None:
