@@ -84,6 +84,8 @@ class Books:
 
     def tend(self, now: float) -> None:
         """Retry failed writes, notice an operator's, and publish the events that are on disk."""
+        if damage := self._port.damage:
+            self.set_fault(Fault.JOURNAL, True, damage)
         try:
             if now >= self._tend_at:
                 self._tend_at = now + RETRY_S
@@ -109,7 +111,8 @@ class Books:
             self._before_write()
             self._backlog[0]()
             self._backlog.popleft()
-        self.set_fault(Fault.JOURNAL, False)
+        if not self._port.damage:
+            self.set_fault(Fault.JOURNAL, False)
 
     def _fail(self, error: JournalError) -> None:
         self._stale = True

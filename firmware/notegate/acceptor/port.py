@@ -33,6 +33,8 @@ class Port:
         self.status = Status()
         self.controller: str | None = None
         self.acknowledges = False
+        self.damage = ""
+        """What could not be read from the journal. It faults the device until a restart."""
         self._wake = wake
         self._lock = threading.Lock()
         self._queue: deque[tuple[Command, Future[Reply]]] = deque()
@@ -73,6 +75,11 @@ class Port:
     def read(self) -> JournalReader:
         """A connection of the caller's own, for a ``with`` block. It never delays the loop."""
         return JournalReader(self.state)
+
+    def report_damage(self, cause: str) -> None:
+        """Stop the device: a host that cannot read past this would hear of no later credit."""
+        self.damage = self.damage or cause
+        self._wake()
 
     def _submit(self, command: Command) -> Future[Reply]:
         reply: Future[Reply] = Future()

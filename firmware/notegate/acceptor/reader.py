@@ -11,6 +11,7 @@ from notegate.acceptor.database import (
     FILE_NAME,
     FLAGGED,
     connect,
+    damaged,
     decoding,
     denomination_of,
     reporting,
@@ -45,6 +46,16 @@ class JournalReader:
 
     def close(self) -> None:
         self._db.close()
+
+    def check(self) -> None:
+        """Read the whole file, which no other question does. Raises `JournalError`."""
+        (finding,) = self._rows("PRAGMA quick_check(1)")[0]
+        if finding != "ok":
+            raise damaged(self.path, finding.splitlines()[-1])
+
+    def interrupt(self) -> None:
+        """Make the read that another thread has under way fail."""
+        self._db.interrupt()
 
     def identity(self) -> str:
         """Differs between journals, so that a client can tell that its numbers are another's."""

@@ -62,7 +62,11 @@ class Fault(Explained):
         "A note went towards the cashbox and the exit beam never saw it. Check that beam, "
         "and resolve the uncertain note.",
     )
-    JOURNAL = "journal", "The journal cannot be written. Free some space or replace the card."
+    JOURNAL = (
+        "journal",
+        "The journal cannot be written or read. Free some space, replace the card, "
+        "or restore a backup.",
+    )
     STACKER_JAM = (
         "stacker_jam",
         "The exit beam stays blocked. Empty the cashbox, clear its mouth and clean the beam.",

@@ -107,6 +107,7 @@ def _journal(folder: Path) -> str:
     if not (folder / FILE_NAME).exists():
         return "none yet: the first start makes one"
     with JournalReader(folder) as journal:
+        journal.check()
         totals = journal.totals()
         if journal.simulated():
             raise NotegateError(f"{folder} holds the simulator's journal: move it away")

@@ -20,7 +20,7 @@ from notegate.cli import listing
 from notegate.cli.dispatch import Complaints
 from notegate.cli.hosts import attach_host
 from notegate.cli.playground import SimulatedPlayground
-from notegate.cli.service import stop_signals
+from notegate.cli.service import checking_journal, stop_signals
 from notegate.config import Config, load_config
 from notegate.config.calibration import nominal_calibration
 from notegate.config.reading import build
@@ -65,6 +65,10 @@ def simulate(args: argparse.Namespace) -> int:
         acceptor = Acceptor(rig, clock, journal, setup, rig.label)
         port, report = acceptor.port, Report(journal, as_json=args.json)
         port.subscribe(report.hear)
+        if live:
+            stack.enter_context(checking_journal(port))
+        else:
+            journal.check()  # Virtual time would outrun a check beside the loop.
         script = Script(rig, mishaps, port, offers, args.fault, attended=not args.serve)
         host_turn = attach_host(stack, config, port, clock, args.pty)
         if args.pty:

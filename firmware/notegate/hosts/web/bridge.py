@@ -25,7 +25,15 @@ from notegate.money import Denomination
 HTTP = "http"
 """The API's name as the controlling host."""
 
-Request = Command | Callable[[Playground], object]
+
+@dataclass(frozen=True)
+class Unreadable:
+    """The web process could not read the journal's events."""
+
+    cause: str
+
+
+Request = Command | Unreadable | Callable[[Playground], object]
 
 
 @dataclass(frozen=True)
@@ -71,6 +79,8 @@ class Bridge:
     def _start(self, request: Request) -> Future[Any]:
         if isinstance(request, OperatorCommand):
             return self._port.operate(request)
+        if isinstance(request, Unreadable):
+            return self._hands.submit(self._port.report_damage, request.cause)
         if callable(request):
             assert self._playground is not None
             return self._hands.submit(request, self._playground)

@@ -13,7 +13,7 @@ from notegate.acceptor.database import JournalError
 from notegate.acceptor.reader import JournalReader
 from notegate.acceptor.records import Status
 from notegate.hosts.web import schemas
-from notegate.hosts.web.bridge import HTTP, Request, Setup
+from notegate.hosts.web.bridge import HTTP, Request, Setup, Unreadable
 from notegate.hosts.web.playground import Playground
 from notegate.hosts.web.problems import Problem, Refused
 from notegate.money import Denomination
@@ -64,6 +64,9 @@ class Device:
 
     def report(self) -> schemas.Status:
         return schemas.Status.of(self.status, self.identity, self.seq)
+
+    def report_damage(self, error: JournalError) -> None:
+        self._link.send((next(self._tickets), Unreadable(str(error))))
 
     async def require_control(self) -> None:
         if self.setup.controller != HTTP:

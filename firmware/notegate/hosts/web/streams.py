@@ -47,11 +47,15 @@ async def _follow(device: Device, after: int | None) -> AsyncIterator[bytes]:
     while True:
         # Taken before the events are read, so that no status comes ahead of its events.
         news, status = device.news, device.status
-        with suppress(JournalError):
+        try:
             while after < device.seq and (events := device.journal.events(after, BATCH)):
                 after = events[-1].seq
                 yield b"".join(_message(Event.of(one, device.identity)) for one in events)
                 await asyncio.sleep(0)
+        except JournalError as error:
+            # Statuses without their events would have a kiosk stack notes and book none.
+            device.report_damage(error)
+            return
         if news.is_set():
             continue  # A slow reader gets the status of now, never a stale escrow.
         if status != told or time.monotonic() >= repeat_at:
