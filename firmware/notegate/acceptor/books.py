@@ -9,6 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 from notegate.acceptor.database import JournalError
+from notegate.acceptor.high_water import HighWater
 from notegate.acceptor.journal import Journal
 from notegate.acceptor.port import Port
 from notegate.acceptor.records import Credit
@@ -32,6 +33,7 @@ class Books:
         """What is wrong now, each with a detail."""
         self._port, self._before_write = port, before_write
         self._backlog: deque[Callable[[], object]] = deque()
+        self._high_water = HighWater(journal)
         self._told = journal.last_seq()
         self._version = journal.version()
         self._tend_at = -math.inf
@@ -59,7 +61,9 @@ class Books:
         self._before_write()
         self._stale = True
         try:
-            return (write(),)
+            result = write()
+            self._high_water.advance()
+            return (result,)
         except JournalError as error:
             self._fail(error)
             return None
@@ -111,6 +115,7 @@ class Books:
             self._before_write()
             self._backlog[0]()
             self._backlog.popleft()
+        self._high_water.advance()
         if not self._port.damage:
             self.set_fault(Fault.JOURNAL, False)
 

@@ -19,6 +19,7 @@ from notegate.acceptor.database import (
     denomination_of,
     reporting,
 )
+from notegate.acceptor.high_water import rename_if_rewound
 from notegate.acceptor.note import Note, Phase
 from notegate.acceptor.reader import JournalReader
 from notegate.acceptor.records import Credit
@@ -84,6 +85,7 @@ def driving(state: Path, *, simulated: bool = False) -> Iterator[None]:
             if reader.simulated() != simulated:
                 whose = "a real machine's" if simulated else "the simulator's"
                 raise NotegateError(f"{state}: this is {whose} journal: use another folder")
+            rename_if_rewound(reader)
         yield
 
 

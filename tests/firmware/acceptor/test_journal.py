@@ -10,12 +10,13 @@ from notegate.acceptor.commands import Reply, Resolve
 from notegate.acceptor.database import FILE_NAME, JournalError
 from notegate.acceptor.journal import CREDITED_PICTURES, Evidence, Journal, driving
 from notegate.acceptor.note import Note
-from notegate.acceptor.terms import EventKind, Fault, Outcome, Resolution
+from notegate.acceptor.terms import Delivery, EventKind, Fault, Outcome, Resolution
 from notegate.errors import NotegateError
 from notegate.money import Denomination
 from notegate.rig import SystemClock
 from notegate.simulator.mishap import Mishap
 from tests.firmware.acceptor.scenarios import SCENARIOS
+from tests.firmware.acceptor.trial import Trial
 
 HALF = Denomination("XTS", Decimal("0.1"))
 
@@ -163,3 +164,25 @@ def test_the_loop_notices_a_resolution_from_another_process(trial):
         other.resolve(Resolve(1, Resolution.IN_CASHBOX))
     assert trial.wait_for(lambda: trial.ready, 2)
     assert EventKind.RESOLVED in [event.kind for event in trial.events]
+
+
+@pytest.mark.parametrize("new_card", [False, True])
+def test_a_restored_backup_gets_a_new_identity_and_pays_nothing_again(tmp_path, new_card):
+    state, backup = tmp_path / "state", tmp_path / "backup"
+    with Trial(state, acknowledges=True) as trial:
+        trial.offer(trial.port.denominations[0])
+        trial.run_until(lambda: trial.status.owed)
+        identity = trial.journal.identity()
+        trial.journal._rows("VACUUM INTO ?", str(backup))
+        trial.restart()
+        trial.run(1)
+        assert trial.journal.identity() == identity and trial.status.owed
+        trial.cut_power()
+        for file in state.glob("*" if new_card else f"{FILE_NAME}*"):
+            file.unlink()
+        backup.rename(state / FILE_NAME)
+        trial.boot()
+        assert (renamed := trial.journal.identity()) != identity
+        assert trial.journal.note(1).delivery is Delivery.UNKNOWN
+        trial.restart()
+        assert trial.journal.identity() == renamed
