@@ -26,6 +26,8 @@ class Requests:
         self._set_up = set_up
         self.pulses: PulseTrain | None = None
         self._pulses_reply: Future[Reply] = Future()
+        self._unsent: int | None = None
+        """A note whose `SENDING` seemed to fail. It may be on disk, but no pulse has left."""
         self._chores: deque[tuple[commands.OperatorCommand, Future[Reply]]] = deque()
         self._answers: list[tuple[Future[Reply], Reply]] = []
 
@@ -148,9 +150,12 @@ class Requests:
         if self.pulses:
             return Reply.BUSY
         owed = self._books.owed
-        if not owed or (owed.note_id, owed.delivery) != (command.note_id, Delivery.OWED):
+        if not owed or owed.note_id != command.note_id:
+            return Reply.TOO_LATE
+        if owed.delivery is not Delivery.OWED and owed.note_id != self._unsent:
             return Reply.TOO_LATE
         reply = self._write(partial(self._books.journal.deliver, owed.note_id, Delivery.SENDING))
+        self._unsent = owed.note_id if reply is Reply.JOURNAL_FAILED else None
         if reply is not Reply.OK:
             return reply
         self.pulses, self._pulses_reply = PulseTrain(command, now), future

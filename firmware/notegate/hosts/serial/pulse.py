@@ -5,7 +5,7 @@ from concurrent.futures import Future
 
 from notegate.acceptor.commands import Disable, Enable, HostCommand, Pulses, Reply, Stack
 from notegate.acceptor.port import Port
-from notegate.acceptor.terms import Delivery, State
+from notegate.acceptor.terms import State
 from notegate.config.serial import Pulse
 from notegate.errors import NotegateError
 from notegate.hosts.serial.tables import pulse_counts
@@ -43,7 +43,7 @@ class PulseHost:
             # A credit waits too: a machine that inhibits may be switched off, and not counting.
             return Disable() if status.enabled else None
         owed = status.owed
-        if owed and owed.delivery is Delivery.OWED and (not self._train or self._train.done()):
+        if owed and (not self._train or self._train.done()):
             count = self._counts[owed.denomination]
             return Pulses(owed.note_id, count, settings.on_ms / 1000, settings.off_ms / 1000)
         if status.state is State.ESCROW and status.note_id:

@@ -154,3 +154,15 @@ def test_a_stolen_note_is_paid_no_further(counter, inhibited):
     counter.inhibit(False)
     assert (counter.record().delivery, counter.amount) == (Delivery.UNKNOWN, paid)
     assert paid < 5 and kiosk.port.status.accepting
+
+
+@pytest.mark.parametrize("sent", [0, 2])
+def test_a_disk_that_fails_before_or_during_a_train_pays_once(counter, sent):
+    kiosk = counter.kiosk
+    counter.insert(VALUES[3])
+    kiosk.run_until(lambda: kiosk.port.status.owed and counter.amount == sent)
+    kiosk.mishaps.cause(Mishap.DISK_FAILING)
+    kiosk.run(5)
+    assert counter.amount == (5 if sent else 0)
+    kiosk.mishaps.mend()
+    assert (counter.record().delivery, counter.amount) == (Delivery.DELIVERED, 5)
