@@ -66,17 +66,23 @@ class Acceptor:
         self._requests = Requests(port, self._handling, custody, books, set_up=bool(inspector))
         self._opened = False
 
-    def run(self, keep_going: Callable[[], bool]) -> None:
-        """Turn while `keep_going`, then see the note out. Any way out leaves the outputs off."""
+    def run(
+        self, keep_going: Callable[[], bool], stopping: Callable[[], object] = lambda: None
+    ) -> None:
+        """Turn while `keep_going`, then see the note out and the pulses sent.
+
+        `stopping` is called between those last turns. Any way out leaves the outputs off.
+        """
         try:
             while keep_going():
                 self.turn()
             self.port.close()
             self._handling.lease.end(Hindrance.HOST_DISABLED)
             until = self._clock.now() + 2 * self._setup.machine.move_timeout_s
-            while self._clock.now() < until and (
-                self._handling.state not in AT_REST or self._requests.pulses
+            while self._requests.pulses or (
+                self._clock.now() < until and self._handling.state not in AT_REST
             ):
+                stopping()
                 self.turn()
         finally:
             self._outputs.all_off()

@@ -60,5 +60,6 @@ def run(args: argparse.Namespace) -> int:
 
         feed = calibration.feed if calibration else Feed()
         values = pack.denominations if pack else ()
-        serve(config, rig, Setup(config.machine, feed, values, inspector, not_set_up), each_turn)
+        setup = Setup(config.machine, feed, values, inspector, not_set_up)
+        serve(config, rig, setup, each_turn, notifier.stopping)
     return 0

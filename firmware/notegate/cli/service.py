@@ -59,7 +59,7 @@ def checking_journal(port: Port) -> Iterator[None]:
                 thread.join(0.05)
 
 
-def serve(config: Config, rig: Rig, setup: Setup, each_turn: Turn) -> None:
+def serve(config: Config, rig: Rig, setup: Setup, each_turn: Turn, stopping: Turn) -> None:
     """Run a real machine. `each_turn` is first called once the journal and the hosts are up."""
     clock, state = SystemClock(), config.state_path
     with ExitStack() as stack:
@@ -77,4 +77,4 @@ def serve(config: Config, rig: Rig, setup: Setup, each_turn: Turn) -> None:
             each_turn()
             return not stopped()
 
-        acceptor.run(keep_going)
+        acceptor.run(keep_going, stopping)

@@ -6,6 +6,8 @@ import socket
 
 from notegate.rig import Clock
 
+STOP_USEC = 30_000_000
+
 
 class Notifier:
     """sd_notify(3). Outside systemd there is no socket, and nothing is sent."""
@@ -28,3 +30,8 @@ class Notifier:
             link.sendto(self._message.encode(errors="replace"), self._address)
             self._message = "WATCHDOG=1"
             self._due = self._clock.now() + self._interval
+
+    def stopping(self) -> None:
+        """`turn` for a loop that is finishing: a pulse train may outlast the stop timeout."""
+        self._message = f"WATCHDOG=1\nEXTEND_TIMEOUT_USEC={STOP_USEC}"
+        self.turn()

@@ -1,6 +1,8 @@
 """Pulses, counted and timed at the pin."""
 
 import random
+import select
+import socket
 from decimal import Decimal
 from itertools import pairwise
 
@@ -9,6 +11,7 @@ import pytest
 from notegate.acceptor.commands import Resolve
 from notegate.acceptor.terms import Delivery, Hindrance, Outcome, Reason, Resolution, State
 from notegate.config.serial import Pulse
+from notegate.hardware.notify import Notifier
 from notegate.hosts.serial.pulse import PulseHost
 from notegate.money import Denomination
 from notegate.rig import Input, Output
@@ -166,3 +169,24 @@ def test_a_disk_that_fails_before_or_during_a_train_pays_once(counter, sent):
     assert counter.amount == (5 if sent else 0)
     kiosk.mishaps.mend()
     assert (counter.record().delivery, counter.amount) == (Delivery.DELIVERED, 5)
+
+
+def test_a_stop_waits_for_a_long_train_and_asks_systemd_for_the_time(tmp_path, monkeypatch):
+    value, heard = Denomination("XTS", Decimal(50)), []
+    with (
+        Kiosk(tmp_path, denominations=(value,), pictures=False) as kiosk,
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK) as systemd,
+    ):
+        systemd.bind("")
+        monkeypatch.setenv("NOTIFY_SOCKET", "@" + systemd.getsockname()[1:].decode())
+        counter, notifier = Counter(kiosk), Notifier(kiosk.clock, "")
+
+        def stopping():
+            notifier.stopping()
+            heard.extend(systemd.recv(99) for _ in select.select([systemd], [], [], 0)[0])
+
+        counter.insert(value)
+        kiosk.run_until(lambda: counter.amount)
+        kiosk.acceptor.run(lambda: False, stopping)
+        assert (kiosk.journal.note(1).delivery, counter.amount) == (Delivery.DELIVERED, 50)
+    assert len(heard) > 10 and set(heard) == {b"WATCHDOG=1\nEXTEND_TIMEOUT_USEC=30000000"}
