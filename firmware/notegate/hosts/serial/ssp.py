@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 OK, UNKNOWN_COMMAND, WRONG_COUNT, OUT_OF_RANGE = b"\xf0", b"\xf2", b"\xf3", b"\xf4"
 NOT_NOW, FAILED, NO_KEY = b"\xf5", b"\xf8", b"\xfa"
-SYNC = b"\x11"
+RESET, SYNC = b"\x01", b"\x11"
 STACKED, DISABLED, ALL_INHIBITED = b"\xeb", b"\xe8", b"\xb5"
 VERSIONS = range(4, 9)
 LONG_VALUES_VERSION = 6
@@ -111,7 +111,7 @@ class Ssp(Device):
         if not command:
             return None
         self.teller.heard(now)
-        if command == SYNC:
+        if command in (SYNC, RESET):  # A host that starts again may have missed the last reply.
             self._forget_host()
         elif not self._needs_event_ack:
             self._acknowledge()
@@ -205,7 +205,6 @@ class Ssp(Device):
     # Settings.
 
     def _reset(self, _: bytes) -> bytes:
-        self._forget_host()
         self.teller.reset(Step.POWER_UP)
         self._power_up()
         self._flag = self._request = None

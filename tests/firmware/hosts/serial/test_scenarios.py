@@ -305,3 +305,10 @@ def test_a_note_stolen_while_the_host_is_away_is_not_paid(host, away_s):
     host.enable()
     host.poll_for(1)
     takes_a_note(host)
+
+
+def test_a_reset_is_no_acknowledgement(host):
+    host.offer()
+    host.stack_unheard()
+    assert host.ask({"ssp": "01", "ccnet": "30", "id003": "40"}[host.name])
+    assert host.record().delivery is Delivery.UNKNOWN
