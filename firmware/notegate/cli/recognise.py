@@ -34,11 +34,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    import cv2
+
     from notegate.pictures import find_pictures
     from notegate.recognition.pack import Pack, shipped_pack
     from notegate.recognition.picture import view_of_picture
     from notegate.recognition.recogniser import Recogniser
 
+    cv2.setNumThreads(1)  # Its threads cost more than they save on pictures this small.
     complaints = Complaints()
     paths = find_pictures(args.paths, complaints)
     if (args.back or args.explain) and len(paths) > 1:

@@ -16,6 +16,7 @@ from notegate.recognition.verdict import Refusal, Verdict
 from notegate.recognition.view import View
 from notegate_kernels.jit import F32
 
+_LIKELIEST = 3
 _HALF_WORTH_STUDY = 0.16
 """Less than for a whole note, since half of the reference has nothing to match."""
 
@@ -136,7 +137,8 @@ class Recogniser:
             objection = objection or self._lost_to(rival, candidate)
         if not rules.is_even(match):
             rivals = [(r.face, r.turned != candidate.turned) for r in face.rivals if not r.mirrored]
-            for other in dict.fromkeys(others + rivals):
+            lopsided = match.balance < rules.LOPSIDED
+            for other in dict.fromkeys((others if lopsided else others[:_LIKELIEST]) + rivals):
                 objection = objection or self._joined_to(other, candidate)
         return candidate, objection
 
@@ -145,11 +147,14 @@ class Recogniser:
         if mine == theirs:
             return None
         reference = self.reference(*other)
-        rough, mesh = self.matcher.place_half(reference, rules.worst_half(candidate.match))
-        if rough > _HALF_WORTH_STUDY and rules.loses_a_half(
-            candidate.match, self.matcher.study(reference, mesh)
-        ):
-            return Refusal.PARTIAL, f"one half is {mine}, but the other may be {theirs}"
+        starts = [self.matcher.place_half(reference, rules.worst_half(candidate.match))]
+        if candidate.match.balance < rules.LOPSIDED:
+            starts.append(self.matcher.place(reference))
+        for rough, mesh in starts:
+            if rough > _HALF_WORTH_STUDY and rules.loses_a_half(
+                candidate.match, self.matcher.study(reference, mesh)
+            ):
+                return Refusal.PARTIAL, f"one half is {mine}, but the other may be {theirs}"
         return None
 
     def _lost_to(self, rival: Rival, candidate: Candidate) -> Objection | None:

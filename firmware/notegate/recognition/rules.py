@@ -24,6 +24,8 @@ LEAST_BALANCE, LEAST_BALANCE_IN_A_SERIES = 0.6, 0.7
 SERIES = 0.5
 """The likeness from which two values share a design."""
 EVEN_BALANCE, EVEN_EDGES = 0.78, 0.72
+LOPSIDED = 0.72
+"""With less balance, other values are searched for harder in the worse half."""
 HALF_LEAD = 0.05
 SAME_SIDE = 0.45
 """The correlation of edges from which two views show one side."""
