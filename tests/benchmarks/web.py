@@ -98,9 +98,10 @@ def caller(url, token):
     """One connection, with as little of the client's own time as can be."""
     line = HTTPConnection(url.removeprefix("http://"))
 
-    def call(*paths, method="GET"):
+    def call(*paths, method="GET", sent=None):
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         for path in paths:
-            line.request(method, path, headers={"Authorization": f"Bearer {token}"})
+            line.request(method, path, sent, headers)
             response = line.getresponse()
             body = response.read()
             assert response.status == 200, (path, body)
@@ -128,7 +129,7 @@ def time_requests(device):
     actions = {f"`GET {path}`": lambda path=path: call(path) for path in READS} | {
         "`GET /api/events`, from mid-journal to its first event": resume,
         "`POST /api/enable`": lambda: call("/api/enable", method="POST"),
-        "`POST /api/collect`": lambda: operate("/api/collect", method="POST"),
+        "`POST /api/collect`": lambda: operate("/api/collect", method="POST", sent=b'{"period":1}'),
         f"The page's {len(files)} files, one after another": lambda: call(*files),
         f"The page's {len(PAGE_DATA)} queries, one after another": lambda: call(*PAGE_DATA),
     }

@@ -89,6 +89,9 @@ class Resolve:
 class Collect:
     """Record that the cashbox was emptied. Nothing is recorded if no note has gone in."""
 
+    period: int | None = None
+    """The one to close. A repeat then changes nothing, whatever has gone in since."""
+
 
 HostCommand = Enable | Renew | Disable | Stack | Return | Hold | Deliver | Pulses
 OperatorCommand = Resolve | Collect

@@ -172,7 +172,7 @@ class Journal(JournalReader):
         with self._transaction():
             if self._rows("SELECT outcome FROM notes WHERE id = ?", note.id)[0][0] is not None:
                 return
-            period = self._period()
+            period = self.period()
             self._save(note)
             self._set(note.id, outcome=outcome, reason=reason, detail=detail, period=period)
             self._set(note.id, delivery=Delivery.OWED if owed else None, alarm=alarm)
@@ -201,7 +201,7 @@ class Journal(JournalReader):
                 f"WHERE id = max(coalesce(({last}), 0), coalesce(({last}), 0)) AND period = ? "
                 "AND (resolution IS NULL OR resolution = ? AND outcome = 'credited') RETURNING id",
                 *(Fault.FRAUD, Outcome.CREDITED, Outcome.UNCERTAIN),
-                *(self._period(), Resolution.IN_CASHBOX),
+                *(self.period(), Resolution.IN_CASHBOX),
             ):
                 self._rate_picture(note_id, _IN_DOUBT)
                 self._deliver(note_id, Delivery.UNKNOWN)
@@ -253,14 +253,17 @@ class Journal(JournalReader):
             self._event(EventKind.RESOLVED, note.id, denomination, resolution)
             return Reply.OK
 
-    def collect(self) -> bool:
-        """Close the period, unless the cashbox is empty."""
+    def collect(self, period: int | None = None) -> bool:
+        """Close the open period, if it is the one named. Gives whether it held any note."""
         with self._transaction():
-            period, held = self._rows("SELECT period, held FROM journal")[0]
+            current, held = self._rows("SELECT period, held FROM journal")[0]
+            if period not in (None, current):
+                return False
             if held:
-                self._rows("INSERT INTO collections VALUES (?, ?)", period, self._clock.wall())
-                self._rows("UPDATE journal SET period = period + 1, held = 0")
+                self._rows("INSERT INTO collections VALUES (?, ?)", current, self._clock.wall())
                 self._event(EventKind.COLLECTED, detail=f"{held} notes")
+            if held or period:
+                self._rows("UPDATE journal SET period = period + 1, held = 0")
             return bool(held)
 
     @contextmanager
@@ -275,9 +278,6 @@ class Journal(JournalReader):
 
     def _commit(self) -> None:
         self._db.commit()
-
-    def _period(self) -> int:
-        return int(self._rows("SELECT period FROM journal")[0][0])
 
     def _set(self, note_id: int, **values: object) -> None:
         names = ", ".join(f"{name} = ?" for name in values)

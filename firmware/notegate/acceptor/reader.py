@@ -115,6 +115,10 @@ class JournalReader:
         rows = self._rows(query, _bounded(limit))
         return [Collection(period, at, self._counts("taken", period)) for period, at in rows]
 
+    def period(self) -> int:
+        """The number of the time since the last collection."""
+        return int(self._rows("SELECT period FROM journal")[0][0])
+
     def totals(self) -> Totals:
         outcomes = dict.fromkeys(Outcome, 0)
         reasons: dict[str, int] = {}
@@ -125,7 +129,8 @@ class JournalReader:
                     reasons[reason] = reasons.get(reason, 0) + notes
             flagged = f"SELECT count(*) FROM notes INDEXED BY flagged WHERE {FLAGGED}"
             return Totals(
-                cashbox=self._counts("taken", self._rows("SELECT period FROM journal")[0][0]),
+                period=self.period(),
+                cashbox=self._counts("taken", self.period()),
                 taken=self._counts("taken", ALL_PERIODS),
                 credited=self._counts("credited", ALL_PERIODS),
                 outcomes=outcomes,

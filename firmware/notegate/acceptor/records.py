@@ -118,6 +118,8 @@ def amounts(counts: Counts) -> dict[str, Decimal]:
 
 @dataclass(frozen=True, slots=True)
 class Totals:
+    period: int
+    """What the next collection closes."""
     cashbox: Counts
     """In the cashbox since the last collection, with the operator's corrections."""
     taken: Counts

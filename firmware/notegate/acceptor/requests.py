@@ -164,7 +164,9 @@ class Requests:
     def _operate(self, command: commands.OperatorCommand) -> Reply:
         journal = self._books.journal
         if isinstance(command, commands.Collect):
-            journal.collect()
+            if (command.period or 0) > journal.period():
+                return Reply.OUT_OF_RANGE
+            journal.collect(command.period)
             return Reply.OK
         if command.denomination not in (None, *self._port.denominations):
             return Reply.UNKNOWN_VALUE

@@ -43,5 +43,5 @@ def run(args: argparse.Namespace) -> int:
             print(listing.HEADING, *map(listing.text_line, notes), sep="\n")
             if (earlier := sum(totals.outcomes.values()) - last) > 0:
                 print(f"({earlier} earlier notes are not shown: see --last)")
-            print("", *listing.totals_lines(totals), sep="\n")
+            print("", *listing.totals_lines(totals), f"Period:     {totals.period}", sep="\n")
     return 0

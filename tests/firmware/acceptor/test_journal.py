@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from notegate.acceptor.commands import Reply, Resolve
+from notegate.acceptor.commands import Collect, Reply, Resolve
 from notegate.acceptor.database import FILE_NAME, JournalError
 from notegate.acceptor.journal import CREDITED_PICTURES, Evidence, Journal, driving
 from notegate.acceptor.note import Note
@@ -186,3 +186,11 @@ def test_a_restored_backup_gets_a_new_identity_and_pays_nothing_again(tmp_path, 
         assert trial.journal.note(1).delivery is Delivery.UNKNOWN
         trial.restart()
         assert trial.journal.identity() == renamed
+
+
+def test_a_period_closes_once_even_if_empty_so_there_is_no_phantom(trial):
+    assert [trial.ask(Collect(period)) for period in (2, 1)] == [Reply.OUT_OF_RANGE, Reply.OK]
+    trial.offer(trial.port.denominations[0])
+    trial.run(8)
+    assert trial.ask(Collect(1)) is Reply.OK
+    assert trial.journal.totals().cashbox and not trial.journal.collections()

@@ -57,7 +57,9 @@ def test_resolving_and_collecting(command):
     assert "does not wait" in command("resolve", "1", "not_in_cashbox", status=1)
     assert "XTS 1000.3" in command("resolve", "5", "in_cashbox", "--value", "xts", "1,000")
     assert "No note waits" in command("resolve")
-    assert "XTS 1000.3 in 4 notes" in command("collect")
+    assert "Period:     1" in command("journal")
+    assert "XTS 1000.3 in 4 notes" in command("collect", "--period", "1")
+    assert "not open" in command("collect", "--period", "1", status=1)
     assert "none was recorded" in command("collect")
     assert "Credited:   XTS 0.3 in 3 notes\nIn cashbox: nothing" in command("journal")
 

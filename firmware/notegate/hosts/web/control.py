@@ -18,7 +18,7 @@ from notegate.acceptor.commands import (
 from notegate.acceptor.reader import LARGEST_ID
 from notegate.hosts.web.device import Device
 from notegate.hosts.web.guard import KIOSK_ONLY, OPERATOR_ONLY
-from notegate.hosts.web.schemas import Disabling, Enabling, Resolving, Status, Value
+from notegate.hosts.web.schemas import Collecting, Disabling, Enabling, Resolving, Status, Value
 from notegate.money import Denomination
 
 NoteId = Annotated[int, Path(ge=0, le=LARGEST_ID)]
@@ -79,9 +79,9 @@ def control_routes(device: Device) -> APIRouter:
         return await carry_out(Resolve(note_id, asked.resolution, note))
 
     @operator.post("/collect")
-    async def collect() -> Status:
-        """Record that the cashbox was emptied. If no note has gone in, nothing is recorded."""
-        return await carry_out(Collect())
+    async def collect(asked: Collecting) -> Status:
+        """Record that the cashbox was emptied. An empty or closed period records nothing."""
+        return await carry_out(Collect(asked.period))
 
     kiosk_and_operator = APIRouter()
     kiosk_and_operator.include_router(kiosk)

@@ -73,6 +73,10 @@ class Resolving(_Input):
     note: Value | None = Field(default=None, description="For a note whose value was never read.")
 
 
+class Collecting(_Input):
+    period: int = Field(ge=1, description="From the totals that the notes were counted against.")
+
+
 class Fault(BaseModel):
     fault: terms.Fault
     remedy: str
@@ -214,6 +218,7 @@ class Money(BaseModel):
 
 
 class Totals(BaseModel):
+    period: int = Field(description="Give this to `collect`.")
     cashbox: Money = Field(description="Since the last collection, with the corrections.")
     taken: Money = Field(description="The same over the journal's whole life.")
     credited: Money = Field(description="Every credit ever made. No correction changes it.")
@@ -224,6 +229,7 @@ class Totals(BaseModel):
     @classmethod
     def of(cls, totals: records.Totals) -> Self:
         return cls(
+            period=totals.period,
             cashbox=Money.of(totals.cashbox),
             taken=Money.of(totals.taken),
             credited=Money.of(totals.credited),

@@ -33,7 +33,7 @@ class Desk:
             if isinstance(command, Resolve):
                 answer = self.journal.resolve(command)
             elif isinstance(command, Collect):
-                self.journal.collect()
+                self.journal.collect(command.period)
             reply.set_result(answer)
 
     def note(self, value=FIVE, outcome=Outcome.CREDITED, reason=None, file=None, jpeg=None):

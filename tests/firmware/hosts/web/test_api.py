@@ -124,7 +124,7 @@ def test_the_journal_is_paged_and_summed(own_desk):
     for _ in range(2):
         ok(desk.operator.post(resolve, json=found | {"note": xts("5")}))
     for _ in range(2):
-        ok(desk.operator.post("/api/collect"))
+        ok(desk.operator.post("/api/collect", json={"period": 1}))
     totals = get("/api/totals")
     assert totals["cashbox"] == {"amounts": {}, "notes": []}
     assert totals["credited"]["amounts"] == {"XTS": "1001.5"}
@@ -170,3 +170,15 @@ def test_the_manual_names_every_route_refusal_and_event(desk):
     replies = set(Reply) - {Reply.OK, Reply.OUT_OF_RANGE}
     for word in (*routes, *Problem, *replies, *EventKind):
         assert f"{word.replace('note_id', 'id')}`" in manual
+
+
+def test_a_collection_repeated_after_a_credit_records_no_phantom(own_desk):
+    operator = own_desk.operator
+    own_desk.note()
+    body = {"period": ok(operator.get("/api/totals"))["period"]}
+    for _ in range(2):
+        ok(operator.post("/api/collect", json=body))
+        own_desk.note()
+    assert refusal(operator.post("/api/collect")) == (422, "invalid")
+    assert len(ok(operator.get("/api/collections"))) == 1
+    assert ok(operator.get("/api/totals"))["cashbox"]["amounts"] == {"XTS": "10"}

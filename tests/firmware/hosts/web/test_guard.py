@@ -53,7 +53,7 @@ def test_under_another_host_the_api_watches_and_operates(tmp_path):
             stream.until(kind="status")
             note = desk.note()
             assert stream.until(kind="credited")["note_id"] == note
-        ok(desk.operator.post("/api/collect"))
+        ok(desk.operator.post("/api/collect", json={"period": 1}))
         assert len(ok(desk.operator.get("/api/collections"))) == 1
 
 

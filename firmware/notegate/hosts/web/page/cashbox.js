@@ -31,7 +31,7 @@ export function showCashbox({ cashbox, taken }, collections) {
 export function offerCollect(api, about) {
   $("#collect").disabled = about.role !== "operator";
   $("#collect").onclick = telling(async () => {
-    const { cashbox, flagged } = await api.get("/totals");
+    const { period, cashbox, flagged } = await api.get("/totals");
     const body = html(
       "div",
       {},
@@ -40,7 +40,7 @@ export function offerCollect(api, about) {
       flagged > 0 && html("p", { class: "bad" }, `Still to resolve: ${noteCount(flagged)}.`),
     );
     if (!(await ask("Record a collection?", body, "Record collection"))) return;
-    await api.post("/collect");
+    await api.post("/collect", { period });
     toast("The cashbox now counts as empty.");
   });
 }
