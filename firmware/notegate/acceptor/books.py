@@ -48,7 +48,8 @@ class Books:
 
     def open(self) -> None:
         """Flag a credit that was on its way at the restart, or that no host will now ask for."""
-        self.eventually(partial(self.journal.announce, EventKind.STARTED))
+        values = ", ".join(map(str, self._port.denominations))
+        self.eventually(partial(self.journal.announce, EventKind.STARTED, detail=values))
         owed = self.standing.owed
         if owed and (owed.delivery is Delivery.SENDING or not self._port.acknowledges):
             self.standing = replace(self.standing, owed=None)

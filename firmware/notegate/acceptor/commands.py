@@ -109,6 +109,7 @@ class Reply(Explained):
     NOT_SET_UP = "not_set_up", "The device is not set up: its status says what to do."
     NOT_FLAGGED = "not_flagged", "The note does not wait for that resolution."
     VALUE_NEEDED = "value_needed", "The note's value was never read: give it."
+    VALUE_DIFFERS = "value_differs", "The note is on record with another value."
     BUSY = "busy", "The device is busy: try again."
     JOURNAL_FAILED = "journal_failed", "The journal cannot be written."
     STOPPED = "stopped", "The device is shutting down."

@@ -231,6 +231,8 @@ class Journal(JournalReader):
             note = self.note(command.note_id)
             if note is None:
                 return Reply.UNKNOWN_NOTE
+            if note.denomination and command.denomination not in (None, note.denomination):
+                return Reply.VALUE_DIFFERS
             if resolution not in note.choices:
                 repeated = resolution in (note.resolution, note.delivery)
                 return Reply.OK if repeated else Reply.NOT_FLAGGED

@@ -104,6 +104,11 @@ class JournalReader:
     def last_seq(self) -> int:
         return int(self._rows("SELECT coalesce(max(seq), 0) FROM events")[0][0])
 
+    def values(self) -> list[str]:
+        """The pack's values at the last start, such as ``LKR 500``. This reads back to it."""
+        query = "SELECT detail FROM events WHERE kind = 'started' ORDER BY seq DESC LIMIT 1"
+        return [value for (detail,) in self._rows(query) for value in detail.split(", ") if value]
+
     def faults(self, limit: int = 20) -> list[Event]:
         """The latest `FAULT` events, newest first."""
         query = "SELECT * FROM events WHERE kind = 'fault' ORDER BY seq DESC LIMIT ?"

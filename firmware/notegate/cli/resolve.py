@@ -1,12 +1,13 @@
 """Settle a flagged note, or list them. This corrects the totals and never sends a credit."""
 
 import argparse
+import shlex
 
 from notegate.acceptor.commands import Reply, Resolve
 from notegate.acceptor.journal import Journal
 from notegate.acceptor.terms import Resolution
 from notegate.cli import listing
-from notegate.cli.state import add_state_option, whole_number
+from notegate.cli.state import DEFAULT_STATE, add_state_option, whole_number
 from notegate.errors import NotegateError
 from notegate.rig import SystemClock
 
@@ -37,6 +38,8 @@ def run(args: argparse.Namespace) -> int:
             from notegate.folders import parse_denomination
 
             value = parse_denomination(*args.value)
+            if str(value) not in journal.values():
+                raise NotegateError(f"{value}: {Reply.UNKNOWN_VALUE.explanation}")
         reply = journal.resolve(Resolve(args.id, Resolution(args.finding), value))
         if reply is not Reply.OK:
             raise NotegateError(f"note {args.id}: {reply.explanation}")
@@ -46,8 +49,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _list_flagged(journal: Journal) -> None:
-    notes = journal.flagged()
+    notes, folder = journal.flagged(), journal.path.parent
+    state = "" if folder == DEFAULT_STATE else f" --state {shlex.quote(str(folder))}"
     print(listing.HEADING if notes else "No note waits to be resolved.")
     for note in reversed(notes):
         print(listing.text_line(note))
-        print(f"{'':8}notegate resolve {note.id} {' | '.join(note.choices)}")
+        for finding in note.choices:
+            print(f"{'':8}notegate resolve {note.id} {finding}{state}")

@@ -10,10 +10,13 @@ import pytest
 
 from notegate.acceptor.journal import Journal, driving
 from notegate.acceptor.note import Note
-from notegate.acceptor.terms import Outcome
+from notegate.acceptor.terms import EventKind, Outcome
 from notegate.cli import main
 from notegate.money import Denomination
 from notegate.rig import SystemClock
+from notegate.simulator.mishap import Mishap
+from tests.firmware.acceptor.scenarios import SCENARIOS
+from tests.firmware.acceptor.trial import Trial
 
 DIME = Denomination("XTS", Decimal("0.10"))
 NAMES = ["=1+1", ' @SUM("a"),b', "-2\n+3", "\x1b[2Jதமிழ்.jpg", None]
@@ -24,6 +27,7 @@ def command(tmp_path, capsys):
     """Runs a command on a journal of three credits, a return and a note in doubt."""
     outcomes = [*[Outcome.CREDITED] * 3, Outcome.RETURNED, Outcome.UNCERTAIN]
     with driving(tmp_path), Journal(tmp_path, SystemClock()) as journal:
+        journal.announce(EventKind.STARTED, detail="XTS 0.1, XTS 1000")
         for number, (name, outcome) in enumerate(zip(NAMES, outcomes, strict=True), 1):
             note = Note(number, denomination=DIME if name else None, reason="jammed")
             journal.admit(note, name)
@@ -52,7 +56,10 @@ def test_text_stays_text_in_a_spreadsheet(command):
 
 
 def test_resolving_and_collecting(command):
-    assert "notegate resolve 5 in_cashbox | not_in_cashbox" in command("resolve")
+    offered = [line.split()[:5] for line in command("resolve").splitlines()[2:]]
+    assert offered == [
+        ["notegate", "resolve", "5", f"{no}in_cashbox", "--state"] for no in ("", "not_")
+    ]
     assert "never read" in command("resolve", "5", "in_cashbox", status=1)
     assert "does not wait" in command("resolve", "1", "not_in_cashbox", status=1)
     assert "XTS 1000.3" in command("resolve", "5", "in_cashbox", "--value", "xts", "1,000")
@@ -77,3 +84,15 @@ def test_listing_loads_no_heavy_library(command, tmp_path):
         "sys.exit(bool({'numpy', 'numba', 'cv2'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", code, "journal", "--state", tmp_path], check=True)
+
+
+def test_a_wrong_value_is_refused_when_resolving(tmp_path, capsys):
+    with Trial(tmp_path) as trial:
+        SCENARIOS[Mishap.EXIT_BLIND].play(trial)
+        read = trial.journal.note(1).denomination
+        other = next(value for value in trial.port.denominations if value != read)
+    resolve = ["resolve", "1", "in_cashbox", "--state", str(tmp_path), "--value"]
+    for value, cause in (("USD 999999", "not in the pack"), (str(other), "another value")):
+        assert main([*resolve, *value.split()]) == 1
+        assert cause in capsys.readouterr().err
+    assert main([*resolve, *str(read).split()]) == 0
