@@ -1,7 +1,7 @@
 """Run the real loop on the simulated rig.
 
 With no options it feeds test notes and some things that must be refused, as fast as it can. With
---serve or --protocol it runs in real time, for a kiosk to drive.
+--serve or --pty it runs in real time, for a kiosk to drive.
 """
 
 import argparse
@@ -28,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=whole_number, default=0, metavar="N", help="for wear, skew and noise")
     add("--state", type=Path, metavar="DIR", help="keep the journal and the cashbox here")
     add("--json", action="store_true", help="print a line of JSON per finished note")
-    add("--config", type=Path, metavar="FILE", help="use its [machine], [serial] and [web]")
+    add(
+        "--config", type=Path, metavar="FILE", help="use its [machine], [serial], [pulse] and [web]"
+    )
     add(
         "--fault",
         type=_mishap,
@@ -43,13 +45,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--listen", metavar="ADDRESS", help="default: 127.0.0.1")
     add("--origin", action="append", metavar="URL", help="a web page that may call the API")
     add = parser.add_argument_group("a serial protocol").add_argument
-    add("--protocol", choices=("ssp", "ccnet", "id003"), help="speak it on a pseudo-terminal")
+    add(
+        "--protocol",
+        choices=("ssp", "ccnet", "id003", "pulse"),
+        help="speak it on a pseudo-terminal, or print the pulse trains",
+    )
     add("--pty", type=Path, metavar="LINK", help="where to put the link to that terminal")
 
 
 def run(args: argparse.Namespace) -> int:
-    if (args.protocol is None) != (args.pty is None):
-        raise NotegateError("--protocol and --pty go together")
+    if (args.protocol in (None, "pulse")) != (args.pty is None):
+        raise NotegateError("--protocol and --pty go together, except that pulse takes no --pty")
     if not args.serve and (args.port, args.listen, args.origin) != (None, None, None):
         raise NotegateError("--port, --listen and --origin need --serve")
 

@@ -24,10 +24,12 @@ from notegate.cli.service import checking_journal, stop_signals
 from notegate.config import Config, load_config
 from notegate.config.calibration import nominal_calibration
 from notegate.config.reading import build
+from notegate.config.serial import Pulse
 from notegate.config.web import Web
 from notegate.errors import NotegateError
 from notegate.folders import parse_denomination
 from notegate.hosts.web import serve_web
+from notegate.money import format_amount
 from notegate.pictures import find_pictures
 from notegate.recognition.inspector import Inspector
 from notegate.recognition.pack import Pack, shipped_pack
@@ -46,13 +48,13 @@ LAST_POLLS_S = 2.0
 
 def simulate(args: argparse.Namespace) -> int:
     logging.getLogger("notegate.acceptor").addHandler(logging.NullHandler())  # `Report` tells.
-    config, complaints = _config(args), Complaints()
     pack = Pack.load(args.pack) if args.pack else shipped_pack("LKR" if args.notes else "XTS")
+    config, complaints = _config(args, pack), Complaints()
     offers = _offers(args, pack, complaints)
     calibration = nominal_calibration()
     inspector = Inspector(pack, calibration)
     inspector.warm_up()
-    live = bool(args.serve or args.protocol)
+    live = bool(args.serve or args.pty)
     clock = RealTime() if live else VirtualTime()
     rig = SimulatedRig(config.machine, seed=args.seed, clock=clock)
     mishaps = Mishaps(rig)
@@ -82,12 +84,15 @@ def simulate(args: argparse.Namespace) -> int:
         def keep_going() -> bool:
             host_turn()
             report.print_news()
+            if not port.status.owed:
+                report.print_train(rig, config.pulse)
             script.turn()
             over = script.finished_for(LAST_POLLS_S) if live else script.finished or script.stuck
             return not (stopped() or (over and not args.serve))
 
         acceptor.run(keep_going)
         report.print_news()
+        report.print_train(rig, config.pulse)
         report.print_totals(rig.world)
         if script.stuck and not live:
             fault = port.status.faults[0]
@@ -95,13 +100,18 @@ def simulate(args: argparse.Namespace) -> int:
         return 130 if stopped() and not live else complaints.status
 
 
-def _config(args: argparse.Namespace) -> Config:
+def _config(args: argparse.Namespace, pack: Pack) -> Config:
     config = load_config(args.config) if args.config else Config(host="standalone")
     given = {"port": args.port, "listen": args.listen, "origins": args.origin}
     web = structs.asdict(config.web) | {k: v for k, v in given.items() if v is not None}
+    unattended = "pulse" if config.host == "pulse" else "standalone"
+    worth = config.pulse.worth or min(note.value for note in pack.denominations)
     return structs.replace(
         config,
-        host=args.protocol or ("http" if args.serve else "standalone"),
+        host=args.protocol or ("http" if args.serve else unattended),
+        pulse=structs.replace(config.pulse, worth=worth)
+        if args.protocol == "pulse"
+        else config.pulse,
         web=build(Web, web, Path("--serve")),
     )
 
@@ -116,7 +126,7 @@ def _offers(args: argparse.Namespace, pack: Pack, complaints: Complaints) -> Ite
         for problem in problems:
             complaints(problem)
         return itertools.islice(photographs(paths, pack.sizes, args.seed, complaints), args.count)
-    if args.count is None and args.protocol:
+    if args.count is None and args.pty:
         return drawn_notes(sys.maxsize, args.seed)
     return () if args.count is None and args.serve else drawn_notes(args.count, args.seed)
 
@@ -158,6 +168,13 @@ class Report:
                 line = listing.json_line(note) if self._as_json else listing.text_line(note)
                 print("".join(f"{text}\n" for text in (*self._heading, line)), end="", flush=True)
                 self._heading = []
+
+    def print_train(self, rig: SimulatedRig, settings: Pulse) -> None:
+        """What the pin has carried since the last train."""
+        count, rig.pulses = rig.pulses, 0
+        if count and settings.worth:
+            worth, amount = format_amount(settings.worth), format_amount(count * settings.worth)
+            self.say(f"{'':8}pulses: {count} x {worth} = {amount}")
 
     def print_totals(self, world: World) -> None:
         if self._as_json:

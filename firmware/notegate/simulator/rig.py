@@ -50,6 +50,8 @@ class SimulatedRig:
         mm_per_count = Feed().mm_per_count * self.flaws.wheel
         self.world = World(machine or Machine(), mm_per_count, self.clock.now(), self.wake)
         self.before_sense: Callable[[World], None] = lambda _: None
+        self.pulses = 0
+        """Counted at the pin, as the host would."""
         self._random = random.Random(seed)
         self._lock, self._wakes = threading.RLock(), Wakes()
         self._laid: tuple[tuple[Sheet, Pose], ...] = ()
@@ -65,6 +67,7 @@ class SimulatedRig:
     def set(self, output: Output, on: bool) -> None:
         with self._lock:
             self.world.advance(self.clock.now())
+            self.pulses += output is Output.PULSE and on and output not in self.world.on
             self.world.set(output, on)
 
     def sense(self) -> Sensors:

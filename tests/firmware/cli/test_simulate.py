@@ -117,3 +117,16 @@ def test_a_run_with_nothing_to_feed_still_settles_what_a_kill_left(tmp_path, cap
 def test_real_kills_lose_no_credit_and_duplicate_none(tmp_path):
     notes, _ = kill_again_and_again(tmp_path, kills=6)
     assert len(notes) >= 6
+
+
+def test_each_pulse_train_is_printed_and_adds_up_to_its_note(capsys):
+    assert main(["simulate", "--protocol", "pulse", "--count", "3", "--json"]) == 0
+    out, error = capsys.readouterr()
+    values = [note["value"] for note in map(json.loads, out.splitlines()) if note["value"]]
+    assert [line.split(" = ")[1] for line in error.splitlines()] == values and len(values) == 2
+
+
+def test_a_pulse_config_that_cannot_work_is_refused(tmp_path, capsys):
+    (config := tmp_path / "c.toml").write_text('host = "pulse"\n[pulse]\nworth = 7')
+    assert main(["simulate", "--count", "1", "--config", str(config)]) == 1
+    assert "pulse.worth is 7" in capsys.readouterr().err
