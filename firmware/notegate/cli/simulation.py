@@ -6,7 +6,7 @@ import logging
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -35,6 +35,7 @@ from notegate.recognition.inspector import Inspector
 from notegate.recognition.pack import Pack, shipped_pack
 from notegate.simulator.clocks import RealTime, VirtualTime
 from notegate.simulator.memory import Memory
+from notegate.simulator.mishap import Mishap
 from notegate.simulator.mishaps import Mishaps
 from notegate.simulator.offers import Offer, drawn_notes, photographs
 from notegate.simulator.rig import SimulatedRig
@@ -50,6 +51,9 @@ def simulate(args: argparse.Namespace) -> int:
     logging.getLogger("notegate.acceptor").addHandler(logging.NullHandler())  # `Report` tells.
     pack = Pack.load(args.pack) if args.pack else shipped_pack("LKR" if args.notes else "XTS")
     config, complaints = _config(args, pack), Complaints()
+    only_the_page = args.serve and not (args.notes or args.pty) and args.count is None
+    if only_the_page or args.count is not None:
+        _refuse_faults([entry for entry in args.fault if entry[1] > (args.count or 0)])
     offers = _offers(args, pack, complaints)
     calibration = nominal_calibration()
     inspector = Inspector(pack, calibration)
@@ -97,7 +101,17 @@ def simulate(args: argparse.Namespace) -> int:
         if script.stuck and not live:
             fault = port.status.faults[0]
             raise NotegateError(f"the device keeps its {fault} fault. {fault.explanation}")
+        if script.finished:  # How many pictures can be fed is known only now.
+            _refuse_faults(script.unplayed)
         return 130 if stopped() and not live else complaints.status
+
+
+def _refuse_faults(never_due: Sequence[tuple[Mishap, int]]) -> None:
+    if never_due:
+        mishap, number = never_due[0]
+        raise NotegateError(
+            f"--fault {mishap}@{number}: this run feeds no note {number}: see --count"
+        )
 
 
 def _config(args: argparse.Namespace, pack: Pack) -> Config:

@@ -57,6 +57,11 @@ class Script:
     def finished(self) -> bool:
         return self._finished_at < math.inf
 
+    @property
+    def unplayed(self) -> Sequence[tuple[Mishap, int]]:
+        """What is left of the plan."""
+        return self._plan
+
     def finished_for(self, seconds: float) -> bool:
         return self._rig.clock.now() >= self._finished_at + seconds
 
