@@ -16,6 +16,7 @@ from notegate.config import load_config
 from notegate.hardware import camera
 from notegate.hardware.boot import boot_settings
 from notegate.simulator.xts import XTS_SIZES, xts_note
+from tests.firmware.cli.test_damage import damage
 from tests.firmware.hardware.board import eventually, stand_in_board
 from tests.firmware.hardware.set_up import SLOW_MACHINE, play_money, set_up
 from tests.firmware.hardware.wired import Wires
@@ -182,3 +183,9 @@ def test_timing_shows_each_stage_and_leaves_no_trace(pi, capsys, monkeypatch, bu
         assert words in out
     assert set(pi.state.iterdir()) == before
     assert not any(level for _, level in pi.board.lgpio.driven)
+
+
+def test_the_service_checks_its_journal(pi, serve, caplog):
+    damage(pi.state, simulated=False)
+    serve(lambda: eventually(lambda: "fault: journal" in caplog.text))
+    assert "the journal is damaged" in caplog.text
