@@ -1,4 +1,4 @@
-"""Stable words for programs that carry a sentence for people."""
+"""Stable words for programs that carry a sentence for people, and counts in words."""
 
 from enum import StrEnum
 from typing import Self
@@ -14,3 +14,8 @@ class Explained(StrEnum):
         member._value_ = word
         member.explanation = explanation
         return member
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as ``1 note`` or ``3 notes``."""
+    return f"{number} {noun}{'' if number == 1 else 's'}"

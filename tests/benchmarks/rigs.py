@@ -26,6 +26,7 @@ from notegate.recognition.stage import StageReader
 from notegate.simulator.fakes import blank_paper
 from notegate.simulator.flaws import hidden_flaws
 from notegate.simulator.offers import photographs
+from notegate.simulator.photographs import Photographs
 from notegate.simulator.renderer import Renderer
 from notegate.simulator.rig import SimulatedRig
 from notegate.simulator.session import feed_through
@@ -126,7 +127,8 @@ def try_rig(seed, calibration, pack, pictures):
     result, rig = measure_blanks(flaws, calibration), SimulatedRig(flaws=flaws, seed=seed)
     rig.cameras[0].apply(calibration.cameras[0].settings)
     values = {str(path): value for path, value in pictures}
-    offers = photographs([path for path, _ in pictures], sets.sizes("lkr"), seed, raise_error)
+    sizing = Photographs(sets.sizes("lkr"))
+    offers = photographs([path for path, _ in pictures], sizing, seed, raise_error)
     with tempfile.TemporaryDirectory() as state:
         inspector = Inspector(pack, calibration)
         records = feed_through(

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from notegate.cli.dispatch import Complaints
 from notegate.errors import NotegateError
+from notegate.words import counted
 
 if TYPE_CHECKING:
     from notegate.recognition.pack import Pack
@@ -62,13 +63,11 @@ def save(pack: "Pack", path: Path) -> None:
     pack.save(path)
     for note in pack.denominations:
         faces = [face for face in pack.faces if face.denomination == note]
-        pictures = _count(sum(face.pictures for face in faces), "picture")
+        pictures = counted(sum(face.pictures for face in faces), "picture")
         size = pack.sizes.get(note, "no size")
-        print(f"{note!s:>16}  {_count(len(faces), 'face'):>9}  {pictures:>13}  {size}")
-    print(f"{path}: {_count(len(pack.denominations), 'value')}, {_count(len(pack.faces), 'face')}")
+        print(f"{note!s:>16}  {counted(len(faces), 'face'):>9}  {pictures:>13}  {size}")
+    print(
+        f"{path}: {counted(len(pack.denominations), 'value')}, {counted(len(pack.faces), 'face')}"
+    )
     if len(pack.sizes) < len(pack.denominations):
         print("The acceptor needs every value's size: put a sizes.csv beside the pictures.")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

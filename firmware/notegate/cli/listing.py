@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from notegate.acceptor.records import Counts, NoteRecord, Totals, amounts
 from notegate.acceptor.terms import Outcome
 from notegate.money import format_amount
+from notegate.words import counted
 
 HEADING = f"{'id':>6}  {'outcome':<9}  {'value or reason':<16}  {'size':<15}  {'verdict':>7}  note"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -50,7 +51,7 @@ def money(counts: Counts) -> str:
     """Such as ``LKR 1200 in 3 notes``."""
     notes = sum(counts.values())
     sums = " + ".join(f"{code} {format_amount(total)}" for code, total in amounts(counts).items())
-    return f"{sums} in {notes} note{'' if notes == 1 else 's'}" if notes else "nothing"
+    return f"{sums} in {counted(notes, 'note')}" if notes else "nothing"
 
 
 def totals_lines(totals: Totals) -> list[str]:

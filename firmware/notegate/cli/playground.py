@@ -1,12 +1,9 @@
 """The simulator's controls on the operator's page."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from notegate.errors import NotegateError
 from notegate.hosts.web.playground import Layout, Paper, Scene
-from notegate.money import Denomination, Size
 from notegate.simulator.mishap import Mishap
 from notegate.simulator.mishaps import Mishaps
 from notegate.simulator.offers import Offer, fake, fake_names, worn_test_note
@@ -27,11 +24,11 @@ class SimulatedPlayground:
         rig: SimulatedRig,
         mishaps: Mishaps,
         script: Script,
-        sizes: Mapping[Denomination, Size],
+        photographs: Photographs,
         seed: int,
     ) -> None:
         self._rig, self._mishaps, self._queue = rig, mishaps, script.queue
-        self._photographs, self._rng = Photographs(sizes), np.random.default_rng(seed)
+        self._photographs, self._rng = photographs, np.random.default_rng(seed)
         path = rig.world.machine
         self.layout = Layout(
             *(path.rollers_mm, path.stage_mm, path.gate_mm, path.flap_mm, path.exit_mm),

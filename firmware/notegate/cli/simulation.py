@@ -38,10 +38,12 @@ from notegate.simulator.memory import Memory
 from notegate.simulator.mishap import Mishap
 from notegate.simulator.mishaps import Mishaps
 from notegate.simulator.offers import Offer, drawn_notes, photographs
+from notegate.simulator.photographs import Photographs
 from notegate.simulator.rig import SimulatedRig
 from notegate.simulator.script import Script
 from notegate.simulator.session import simulated_journal
 from notegate.simulator.world import World
+from notegate.words import counted
 
 LAST_POLLS_S = 2.0
 """How long a serial host gets to read what became of the last note."""
@@ -80,7 +82,8 @@ def simulate(args: argparse.Namespace) -> int:
         if args.pty:
             report.say(f"The device speaks {args.protocol} on {args.pty}")
         if args.serve:
-            playground = SimulatedPlayground(rig, mishaps, script, pack.sizes, args.seed)
+            sizing = Photographs(pack.sizes, pack)
+            playground = SimulatedPlayground(rig, mishaps, script, sizing, args.seed)
             web = serve_web(port, config.web, controls=not args.protocol, playground=playground)
             report.say(f"The operator's page: {stack.enter_context(web).link}")
             report.say(f"The kiosk's token is in {state / 'token'}")
@@ -139,7 +142,8 @@ def _offers(args: argparse.Namespace, pack: Pack, complaints: Complaints) -> Ite
             raise problems[0]
         for problem in problems:
             complaints(problem)
-        return itertools.islice(photographs(paths, pack.sizes, args.seed, complaints), args.count)
+        sizing = Photographs(pack.sizes, pack)
+        return itertools.islice(photographs(paths, sizing, args.seed, complaints), args.count)
     if args.count is None and args.pty:
         return drawn_notes(sys.maxsize, args.seed)
     return () if args.count is None and args.serve else drawn_notes(args.count, args.seed)
@@ -195,5 +199,8 @@ class Report:
             return
         print("", *listing.totals_lines(self._journal.totals()), sep="\n")
         truth = {parse_denomination(*w.split()): n for w, n in world.stacked.items() if w and n}
-        unnamed = f" and {n} of no known value" if (n := world.stacked[""]) else ""
-        print(f"Simulated cashbox: {listing.money(truth)}{unnamed}")
+        unlabelled = world.stacked[""]
+        parts = [listing.money(truth)] if truth or not unlabelled else []
+        if unlabelled:
+            parts.append(counted(unlabelled, "unlabelled note"))
+        print(f"Simulated cashbox: {' and '.join(parts)}")

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 
 from notegate.errors import NotegateError
 from notegate.folders import denomination_of
-from notegate.money import Denomination, Size
+from notegate.money import Denomination
 from notegate.pictures import ErrorHandler
 from notegate.simulator.fakes import xts_fakes
 from notegate.simulator.photographs import Photographs
@@ -59,11 +59,10 @@ def drawn_notes(count: int | None, seed: int) -> Iterator[Offer]:
 
 
 def photographs(
-    paths: list[Path], sizes: Mapping[Denomination, Size], seed: int, on_error: ErrorHandler
+    paths: list[Path], sizing: Photographs, seed: int, on_error: ErrorHandler
 ) -> Iterator[Offer]:
     """Each picture once, either end first."""
     rng = np.random.default_rng(seed)
-    sizing = Photographs(sizes)
     for path in paths:
         try:
             sheet = sizing.sheet(path)

@@ -57,6 +57,16 @@ def test_real_photographs_are_credited_and_a_bad_file_stops_nothing(notes, tmp_p
     assert cashbox(tmp_path) == Counter(map(worth, good))
 
 
+def test_pictures_in_no_values_folder_are_not_refused_for_their_size(notes, tmp_path, capsys):
+    folders = sorted((notes / "lkr/test/LKR").iterdir())
+    for folder in folders:
+        shutil.copy(min(folder.iterdir()), tmp_path / f"{folder.name}.jpg")
+    assert main(["simulate", "--notes", str(tmp_path)]) == 0
+    out = capsys.readouterr().out
+    assert f"Credited:   LKR {sum(int(folder.name) for folder in folders)} in 6 notes" in out
+    assert "Simulated cashbox: 6 unlabelled notes" in out
+
+
 @pytest.mark.parametrize(
     ("mishap", "fault"),
     [("uv_lamp_dead", "uv_lamp"), ("white-lamp-dead", "white_lamp"), ("jam_stage", "jam")],
