@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+import numpy.ma  # Numba would import it in the first call of a kernel, which takes 50 ms.
 from numpy.typing import NDArray
 
 U8 = NDArray[np.uint8]
