@@ -17,8 +17,12 @@ def test_a_power_cut_at_every_step(name):
 
 def test_days_of_notes_faults_cuts_and_commands():
     tally = Tally()
-    live(60, 0, tally)
-    assert min(tally.cuts, tally.mishaps, tally.outcomes[Outcome.CREDITED]) > 10
+    # What a seed draws differs between versions of Hypothesis, and some draw few cuts.
+    for seed in range(8):
+        live(60, seed, tally)
+        if min(tally.cuts, tally.mishaps, tally.outcomes[Outcome.CREDITED]) > 10:
+            return
+    pytest.fail(f"too little happened to show anything: {tally}")
 
 
 def test_no_note_is_uncertain_on_a_day_without_faults():
