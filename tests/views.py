@@ -2,8 +2,6 @@
 
 from functools import cache
 
-import numpy as np
-
 from notegate.folders import find_labelled
 from notegate.pictures import find_pictures, read_picture
 from notegate.recognition.picture import view_of_note, view_of_picture
@@ -33,8 +31,3 @@ def strangers_in(notes):
 @cache
 def pack_of(folder):
     return enrol(examples_in(folder), {}).pack
-
-
-def lying(path):
-    picture = read_picture(path)
-    return np.ascontiguousarray(np.rot90(picture)) if len(picture) > picture.shape[1] else picture

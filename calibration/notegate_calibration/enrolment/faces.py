@@ -4,13 +4,13 @@ Averaging keeps the print and wears away what differs from note to note: soil, c
 numbers. File names play no part.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from notegate.recognition.features import USUAL_COLOURS, Features
-from notegate.recognition.matcher import WORTH_STUDY, Match, Matcher
+from notegate.recognition.matcher import WORTH_STUDY, Matcher
 from notegate_kernels.jit import F32, U8
 
 SAME_FACE = 0.55
@@ -108,18 +108,16 @@ def _merge(members: list[_Member], matcher: Matcher) -> Merged:
         contrast = float(np.quantile(contrasts, 0.1))
         return Features(cells[..., :-2].copy(), cells[..., -2:].copy(), contrast)
 
-    def trials(usual_colours: float) -> Iterator[Match]:
-        """Each picture against the merge of the others."""
-        for member, cells, mask in zip(members, moved, masks, strict=True):
-            matcher.load(member.patch)
-            others = mean(total - cells, weight - mask, len(members) - 1)
-            yield matcher.study(replace(others, usual_colours=usual_colours), member.mesh - centre)
-
+    trials = []  # Each picture against the merge of the others.
+    for member, cells, mask in zip(members, moved, masks, strict=True):
+        matcher.load(member.patch)
+        others = mean(total - cells, weight - mask, len(members) - 1)
+        trials.append(matcher.study(others, member.mesh - centre))
     # Print of one hue has hardly any pattern, and the face's own pictures show it.
-    colours = float(np.quantile([match.colours for match in trials(USUAL_COLOURS)], 0.05))
+    colours = float(np.quantile([match.colours for match in trials], 0.05))
     usual = min(colours - _COLOUR_ALLOWANCE, USUAL_COLOURS)
     return Merged(
         replace(mean(total, weight, len(members)), usual_colours=usual),
         tuple(member.picture for member in members),
-        min(match.score for match in trials(usual)),
+        min(match._replace(usual_colours=usual).score for match in trials),
     )

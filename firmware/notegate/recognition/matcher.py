@@ -38,8 +38,12 @@ class Match(NamedTuple):
     """Those two again, in the left, right, top and bottom half."""
     coverage: float
     """The share of the reference that lies within the picture."""
-    colour_shortfall: float
-    """How far `colours` falls below what is usual for this reference."""
+    usual_colours: float
+    """The reference's."""
+
+    @property
+    def colour_shortfall(self) -> float:
+        return max(self.usual_colours - self.colours, 0.0)
 
     @property
     def score(self) -> float:
@@ -150,5 +154,4 @@ class Matcher:
         halves = self._comparer.halves.tolist()
         if reference.colour_contrast < MONOCHROME:
             colours, halves[1] = edges, halves[0]
-        shortfall = max(reference.usual_colours - colours, 0.0)
-        return Match(edges, colours, halves, coverage, shortfall)
+        return Match(edges, colours, halves, coverage, reference.usual_colours)

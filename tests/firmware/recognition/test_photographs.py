@@ -12,7 +12,8 @@ from notegate.recognition.recogniser import Recogniser
 from notegate.recognition.verdict import Refusal
 from notegate.simulator.wear import WEAR, worn_picture
 from notegate_calibration.enrolment.build import enrol, without
-from tests.views import examples_in, lying, pack_of, strangers_in
+from tests.benchmarks.sets import lying
+from tests.views import examples_in, pack_of, strangers_in
 
 
 def outcomes(pack, examples):
