@@ -5,7 +5,6 @@ One picture of each side is enough. A value's folder may mix sides, designs and 
 
 import argparse
 import sys
-import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,11 +50,18 @@ def run(args: argparse.Namespace) -> int:
 
 
 def check_target(path: Path) -> None:
+    from notegate.recognition.pack import Pack
+
     if not path.parent.is_dir():
         raise NotegateError(f"{path.parent}: no such folder")
     spare = path.is_file() and (path.suffix == ".pack" or not path.stat().st_size)
-    if path.exists() and not spare and not zipfile.is_zipfile(path):
-        raise NotegateError(f"{path}: this is not a pack, so it will not be overwritten")
+    if path.exists() and not spare:
+        try:
+            Pack.load(path)
+        except NotegateError:
+            raise NotegateError(
+                f"{path}: this is not a pack, so it will not be overwritten"
+            ) from None
 
 
 def save(pack: "Pack", path: Path) -> None:

@@ -1,6 +1,7 @@
 """`enrol`, `remove` and `recognise`, as someone would use them together."""
 
 import json
+import zipfile
 
 import numpy as np
 import pytest
@@ -117,6 +118,14 @@ def test_enrol_overwrites_only_a_pack_and_only_with_a_whole_one(capsys, tmp_path
     assert run(calibrate, "enrol", tmp_path, "--out", tmp_path / "my.pack") == 1
     assert "table.png: no note's outline" in capsys.readouterr().err
     assert (tmp_path / "my.pack").read_bytes() == b"old"
+
+
+def test_a_spreadsheet_is_not_taken_for_a_pack(root, tmp_path):
+    with zipfile.ZipFile(tmp_path / "sizes.xlsx", "w") as archive:
+        archive.writestr("xl/workbook.xml", "<workbook/>")
+    before = (tmp_path / "sizes.xlsx").read_bytes()
+    assert run(calibrate, "enrol", root, "--out", tmp_path / "sizes.xlsx") == 1
+    assert (tmp_path / "sizes.xlsx").read_bytes() == before
 
 
 def test_enrol_of_an_empty_folder_leaves_the_old_pack(capsys, tmp_path):
